@@ -1,0 +1,170 @@
+//! Every decision that the engine takes, as plain data. Traces, tests and tools all read this one stream.
+#![forbid(unsafe_code)]
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// An instruction of a function, in terms of the source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Site {
+    /// The function's name; empty when it has none.
+    pub function: Arc<str>,
+    pub file: Arc<str>,
+    /// Counted from 1.
+    pub line: u32,
+    /// Counted from 1.
+    pub column: u32,
+    /// The instruction's offset, as the disassembler prints it.
+    pub offset: u32,
+}
+
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = if self.function.is_empty() { "<anonymous>" } else { &self.function };
+        let Site { file, line, column, offset, .. } = self;
+        write!(f, "{} at {}:{line}:{column} (offset {offset})", Printable(name), Printable(file))
+    }
+}
+
+/// Shows a script's text with its control characters escaped, so that it cannot steer a terminal.
+pub struct Printable<'a>(pub &'a str);
+
+impl fmt::Display for Printable<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0
+            .chars()
+            .try_for_each(|c| if c.is_control() { write!(f, "{}", c.escape_default()) } else { write!(f, "{c}") })
+    }
+}
+
+/// How many shapes an inline cache has met.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CacheState {
+    Uninitialized,
+    Monomorphic,
+    Polymorphic,
+    Megamorphic,
+}
+
+impl fmt::Display for CacheState {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            CacheState::Uninitialized => "uninitialized",
+            CacheState::Monomorphic => "monomorphic",
+            CacheState::Polymorphic => "polymorphic",
+            CacheState::Megamorphic => "megamorphic",
+        })
+    }
+}
+
+macro_rules! deopt_reasons {
+    ($($name:ident = $text:literal,)*) => {
+        /// Why optimized code gave up.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum DeoptReason { $(#[doc = $text] $name,)* }
+
+        impl fmt::Display for DeoptReason {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(match self { $(DeoptReason::$name => $text,)* })
+            }
+        }
+    };
+}
+
+deopt_reasons! {
+    NeverRan = "this code had never run",
+    NotInt32 = "not an int32",
+    NotNumber = "not a number",
+    NotString = "not a string",
+    NotObject = "not an object",
+    WrongType = "another type than before",
+    WrongShape = "another shape than before",
+    WrongTarget = "another callee than before",
+    WrongValue = "another value than before",
+    Overflow = "int32 overflow",
+    NegativeZero = "negative zero",
+    Fraction = "not a whole number",
+    OutOfBounds = "index out of bounds",
+    Hole = "hole in an array",
+    Uninitialized = "binding not yet initialized",
+    Exception = "first exception at this handler",
+    StackOverflow = "stack nearly full",
+    Invalidated = "an assumption was broken",
+}
+
+/// Something that the engine did.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Event {
+    /// A function was compiled to bytecode.
+    Bytecode { listing: String },
+    /// An inline cache changed its state.
+    Cache { site: Site, key: Arc<str>, from: CacheState, to: CacheState },
+    /// Optimized code was installed. With `osr`, `site` is the loop that it enters.
+    Optimized { site: Site, osr: bool, code_bytes: usize, compile_time: Duration },
+    /// The call at `site` was replaced with the body of `callee`.
+    Inlined { site: Site, callee: Arc<str> },
+    /// A compilation was given up.
+    NotOptimized { site: Site, why: &'static str },
+    /// Optimized code left for the interpreter, which resumes at `site` with `frames` frames.
+    Deoptimized { site: Site, reason: DeoptReason, frames: usize },
+    /// Optimized code was discarded because something that it took for constant has changed.
+    Invalidated { site: Site },
+}
+
+impl Event {
+    pub fn topic(&self) -> Topic {
+        match self {
+            Event::Bytecode { .. } => Topic::Bytecode,
+            Event::Cache { .. } => Topic::Caches,
+            Event::Optimized { .. } | Event::Inlined { .. } | Event::NotOptimized { .. } => Topic::Optimization,
+            Event::Deoptimized { .. } | Event::Invalidated { .. } => Topic::Deoptimization,
+        }
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Event::Bytecode { listing } => f.write_str(listing),
+            Event::Cache { site, key, from, to } => write!(f, "[ic] {site}: {} {from} -> {to}", Printable(key)),
+            Event::Optimized { site, osr, code_bytes, compile_time } => {
+                let how = if *osr { "optimized for on-stack replacement" } else { "optimized" };
+                write!(f, "[opt] {site}: {how}, {code_bytes} bytes in {compile_time:.1?}")
+            }
+            Event::Inlined { site, callee } => write!(f, "[opt] {site}: inlined {}", Printable(callee)),
+            Event::NotOptimized { site, why } => write!(f, "[opt] {site}: not optimized, {why}"),
+            Event::Deoptimized { site, reason, frames: 1 } => write!(f, "[deopt] {site}: {reason}"),
+            Event::Deoptimized { site, reason, frames } => write!(f, "[deopt] {site}: {reason}, {frames} frames"),
+            Event::Invalidated { site } => write!(f, "[deopt] {site}: code discarded, {}", DeoptReason::Invalidated),
+        }
+    }
+}
+
+/// A family of events. The engine builds an event only when somebody listens to its topic.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topic {
+    Bytecode,
+    Caches,
+    Optimization,
+    Deoptimization,
+}
+
+/// Receives the events of one engine.
+pub trait Listener: Send {
+    fn wants(&self, topic: Topic) -> bool;
+    fn event(&mut self, event: Event);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_deopt_line_names_the_place_and_escapes_the_name() {
+        let site = Site { function: "a\x1bb".into(), file: "x.js".into(), line: 3, column: 9, offset: 4 };
+        let event = Event::Deoptimized { site, reason: DeoptReason::NotInt32, frames: 1 };
+        assert_eq!(event.to_string(), "[deopt] a\\u{1b}b at x.js:3:9 (offset 4): not an int32");
+    }
+}
