@@ -1,0 +1,126 @@
+//! Source text, and positions in it.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use crate::names::Text;
+use crate::wtf8;
+
+/// A range of byte offsets into a [`Source`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub const fn new(start: u32, end: u32) -> Span {
+        Span { start, end }
+    }
+
+    pub(crate) const fn at(position: u32) -> Span {
+        Span { start: position, end: position }
+    }
+}
+
+/// Both count from 1, and the column counts UTF-16 units.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LineColumn {
+    pub line: u32,
+    pub column: u32,
+}
+
+/// A named text, shared by its clones. It is held as WTF-8: UTF-8 that may also encode lone surrogates.
+#[derive(Clone)]
+pub struct Source(Arc<Shared>);
+
+struct Shared {
+    name: Box<str>,
+    bytes: Box<[u8]>,
+    landmarks: OnceLock<Vec<(u32, LineColumn)>>,
+}
+
+/// Long lines get a landmark this often, so that a column in minified code is found without reading the whole line.
+const LANDMARK_SPACING: usize = 512;
+
+impl Source {
+    pub fn new(name: &str, text: &str) -> Source {
+        Source::from_wtf8(name, text.as_bytes().to_vec())
+    }
+
+    pub fn from_latin1(name: &str, text: &[u8]) -> Source {
+        Source::from_text(name, Text::Latin1(text))
+    }
+
+    pub fn from_utf16(name: &str, text: &[u16]) -> Source {
+        Source::from_text(name, Text::Utf16(text))
+    }
+
+    pub fn from_text(name: &str, text: Text) -> Source {
+        let mut bytes = Vec::new();
+        wtf8::push_text(&mut bytes, text);
+        Source::from_wtf8(name, bytes)
+    }
+
+    pub(crate) fn from_wtf8(name: &str, bytes: Vec<u8>) -> Source {
+        Source(Arc::new(Shared { name: name.into(), bytes: bytes.into(), landmarks: OnceLock::new() }))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The text as WTF-8.
+    pub fn bytes(&self) -> &[u8] {
+        &self.0.bytes
+    }
+
+    /// Whether both are clones of one source.
+    pub fn ptr_eq(&self, other: &Source) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// The text of a span as WTF-8; empty if it is out of range.
+    pub fn slice(&self, span: Span) -> &[u8] {
+        self.bytes().get(span.start as usize..span.end as usize).unwrap_or_default()
+    }
+
+    pub fn slice_utf16(&self, span: Span) -> Vec<u16> {
+        let mut units = Vec::new();
+        wtf8::code_points(self.slice(span)).for_each(|point| wtf8::push_utf16(&mut units, point));
+        units
+    }
+
+    pub fn line_column(&self, offset: u32) -> LineColumn {
+        let landmarks = self.0.landmarks.get_or_init(|| find_landmarks(self.bytes()));
+        let (start, LineColumn { line, column }) = landmarks[landmarks.partition_point(|mark| mark.0 <= offset) - 1];
+        let between = self.slice(Span::new(start, offset.min(self.bytes().len() as u32)));
+        LineColumn { line, column: column + between.iter().map(|&byte| wtf8::utf16_width(byte)).sum::<u32>() }
+    }
+}
+
+fn find_landmarks(bytes: &[u8]) -> Vec<(u32, LineColumn)> {
+    let mut here = LineColumn { line: 1, column: 1 };
+    let mut landmarks = vec![(0, here)];
+    for (at, &byte) in bytes.iter().enumerate() {
+        let ends_line = match byte {
+            b'\r' => bytes.get(at + 1) != Some(&b'\n'),
+            0xA8 | 0xA9 => bytes[..at].ends_with(&[0xE2, 0x80]),
+            other => other == b'\n',
+        };
+        here.column += wtf8::utf16_width(byte);
+        if ends_line {
+            here = LineColumn { line: here.line + 1, column: 1 };
+        }
+        if ends_line || (at + 1) % LANDMARK_SPACING == 0 {
+            landmarks.push((at as u32 + 1, here));
+        }
+    }
+    landmarks
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Source").field(&self.name()).finish()
+    }
+}

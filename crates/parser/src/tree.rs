@@ -1,0 +1,117 @@
+//! The result of a parse.
+
+use std::ops::Index;
+use std::sync::Arc;
+
+use crate::arena::{Arena, Id, List, Node};
+use crate::ast::{FunctionCode, FunctionId, StmtId};
+use crate::chain::ScopeChain;
+use crate::lazy::{LazyFunction, Outline};
+use crate::module::Module;
+use crate::names::{Name, Names, Text};
+use crate::scope::{BindingId, BindingKind, RefId, ScopeId, TopLevelDeclaration};
+use crate::source::Source;
+
+/// Owns the nodes, scopes and names of one parse. Index it with an [`Id`] or a [`List`].
+pub struct Ast {
+    pub(crate) arena: Arena,
+    pub(crate) names: Arc<Names>,
+    pub(crate) outline: Arc<Outline>,
+    /// By scope; empty if nothing in the tree can ask for one.
+    pub(crate) chains: Vec<ScopeChain>,
+}
+
+/// A script, a module or eval code.
+pub struct Program {
+    pub ast: Ast,
+    pub kind: ProgramKind,
+    pub strict: bool,
+    pub scope: ScopeId,
+    pub body: List<StmtId>,
+    /// In source order. References to these names resolve as if the program had not declared them.
+    pub declarations: Vec<TopLevelDeclaration>,
+}
+
+#[derive(Debug)]
+pub enum ProgramKind {
+    Script,
+    Module(Module),
+    Eval,
+}
+
+/// A lazy function, parsed again.
+pub struct ParsedFunction {
+    pub ast: Ast,
+    /// Its code is [`FunctionCode::Parsed`].
+    pub function: FunctionId,
+}
+
+impl Ast {
+    pub fn source(&self) -> &Source {
+        &self.outline.source
+    }
+
+    pub fn text(&self, name: Name) -> Text<'_> {
+        self.names.text(name)
+    }
+
+    pub fn name_count(&self) -> usize {
+        self.names.len()
+    }
+
+    /// How many nodes of a type there are, to size a side table: `ast.count::<Binding>()`.
+    pub fn count<T: Node>(&self) -> usize {
+        self.arena.len::<T>()
+    }
+
+    /// The bindings of a scope, hidden ones included.
+    pub fn bindings(&self, scope: ScopeId) -> impl Iterator<Item = BindingId> {
+        std::iter::successors(self[scope].first_binding, |&binding| self[binding].next_in_scope)
+    }
+
+    /// The `with` objects and var objects to test for a dynamic reference, innermost first.
+    pub fn dynamic_objects(&self, reference: RefId) -> impl Iterator<Item = BindingId> {
+        let first = self[self[reference].scope].nearest_object.filter(|_| self[reference].dynamic);
+        std::iter::successors(first, |&scope| self[self[scope].parent?].nearest_object)
+            .take_while(move |&scope| object_comes_first(&self.arena, scope, self[reference].binding))
+            .filter_map(|scope| self[scope].object)
+    }
+
+    /// The description to keep of an inner function; `None` unless its code is [`FunctionCode::Lazy`].
+    pub fn lazy_function(&self, function: FunctionId) -> Option<LazyFunction> {
+        let FunctionCode::Lazy(index) = self[function].code else { return None };
+        let chain = self[function].enclosing_scope.map(|scope| self.scope_chain(scope)).unwrap_or_default();
+        Some(LazyFunction { outline: self.outline.clone(), index, chain })
+    }
+
+    /// What [`parse_direct_eval`](crate::parse_direct_eval) needs to know of a scope that calls `eval`.
+    pub fn scope_chain(&self, scope: ScopeId) -> ScopeChain {
+        self.chains.get(scope.index()).cloned().unwrap_or_default()
+    }
+}
+
+/// Whether the object of `scope` hides `binding`, for a use inside both. Outer scopes have lower indices, and
+/// eval may declare a variable over a function expression's own name.
+pub(crate) fn object_comes_first(arena: &Arena, scope: ScopeId, binding: Option<BindingId>) -> bool {
+    binding.map(|binding| &arena[binding]).is_none_or(|binding| {
+        binding.scope.index() < scope.index() || (binding.scope == scope && binding.kind == BindingKind::FunctionName)
+    })
+}
+
+impl<T: Node> Index<Id<T>> for Ast {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, id: Id<T>) -> &T {
+        &self.arena[id]
+    }
+}
+
+impl<T: Node> Index<List<T>> for Ast {
+    type Output = [T];
+
+    #[inline]
+    fn index(&self, list: List<T>) -> &[T] {
+        &self.arena[list]
+    }
+}
