@@ -1,0 +1,28 @@
+//! Runs patterns that cannot be trusted, giving each a fixed number of steps.
+
+use std::error::Error;
+use std::ops::ControlFlow;
+
+use surmise_regexp::{Flags, Regex, Scratch};
+
+const BUDGET: usize = 1_000_000;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let subject = b"one two three four five six seven eight nine ten eleven twelve!";
+    let mut scratch = Scratch::with_limit(1 << 20);
+    // The second pattern has exponentially many ways to fail.
+    for source in [r"\w+!", r"^(\w+\s?)*$"] {
+        let regex = Regex::new(source.as_bytes(), Flags::empty())?;
+        let mut spent = 0;
+        let mut poll = |steps| {
+            spent += steps;
+            if spent > BUDGET { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        match regex.search(subject, 0, &mut [], &mut scratch, &mut poll) {
+            Ok(Some(found)) => println!("/{source}/ matches at {found:?}"),
+            Ok(None) => println!("/{source}/ does not match"),
+            Err(error) => println!("/{source}/: {error} after {spent} steps"),
+        }
+    }
+    Ok(())
+}
