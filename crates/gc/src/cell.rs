@@ -1,0 +1,48 @@
+//! What every cell starts with.
+
+use std::cell::Cell;
+use std::ptr::{self, NonNull};
+
+/// The first 8 bytes of every cell. All but `age` belong to the heap's user.
+#[repr(C, align(8))]
+#[derive(Debug)]
+pub struct Header {
+    pub word: Cell<u32>,
+    /// Zero means "not a cell yet": conservative scanning passes it over.
+    pub kind: Cell<u8>,
+    pub age: Cell<Age>,
+    pub flags: Cell<u8>,
+    pub extra: Cell<u8>,
+}
+
+/// A cell's generation. The write barrier has work to do only when the owner is `Old`.
+#[repr(u8)]
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Age {
+    /// Allocated since the last collection.
+    Young = 0,
+    /// Survived a collection.
+    Old = 1,
+    /// Old, and queued to be traced again by the next minor collection.
+    Remembered = 2,
+}
+
+pub type CellPtr = NonNull<Header>;
+
+/// The byte that fills dead cells under [`Heap::set_stress`](crate::Heap::set_stress).
+pub const POISON: u8 = 0xDB;
+
+/// # Safety
+/// `address` must not be zero.
+#[inline(always)]
+pub(crate) unsafe fn cell_at(address: usize) -> CellPtr {
+    // SAFETY: the caller's promise.
+    unsafe { NonNull::new_unchecked(ptr::with_exposed_provenance_mut(address)) }
+}
+
+/// # Safety
+/// The range must be heap memory that holds no live cell.
+pub(crate) unsafe fn fill(address: usize, bytes: usize, value: u8) {
+    // SAFETY: the caller's promise.
+    unsafe { ptr::with_exposed_provenance_mut::<u8>(address).write_bytes(value, bytes) }
+}

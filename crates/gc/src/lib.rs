@@ -1,0 +1,28 @@
+//! A non-moving, generational garbage collector for language runtimes.
+//!
+//! A [`Heap`] hands out zeroed cells that start with a [`Header`]. It never collects by itself: when a budget is
+//! used up it raises an [`Interrupt`], and its owner, at a moment of its choosing, calls [`Heap::begin`], drives
+//! the [`Tracer`] and calls [`Heap::finish`].
+//!
+//! Generations come from sticky marks. A minor collection leaves the marks of earlier survivors in place, so it
+//! visits only young cells, and the old ones that the write barrier passed to [`Heap::remember`].
+
+mod blocks;
+mod cell;
+mod chunk;
+mod finalizers;
+mod heap;
+mod huge;
+mod interrupt;
+mod marks;
+mod platform;
+mod policy;
+mod size_class;
+mod tracer;
+
+pub use cell::{Age, CellPtr, Header, POISON};
+pub use heap::{Bump, Heap, Stats};
+pub use interrupt::Interrupt;
+pub use policy::Collection;
+pub use size_class::SizeClass;
+pub use tracer::Tracer;

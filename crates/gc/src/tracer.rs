@@ -1,0 +1,100 @@
+//! Marking. The tracer holds the worklist; its user, who knows what cells contain, drives the loop.
+
+use std::mem;
+
+use crate::cell::{Age, CellPtr};
+use crate::marks;
+use crate::policy::Collection;
+
+/// A collection in progress, from [`Heap::begin`](crate::Heap::begin) to [`Heap::finish`](crate::Heap::finish).
+#[must_use = "a collection ends with `Heap::finish`"]
+pub struct Tracer {
+    pub(crate) kind: Collection,
+    pub(crate) worklist: Vec<CellPtr>,
+    pub(crate) remembered: Vec<CellPtr>,
+    pub(crate) slots: Vec<*const usize>,
+    pub(crate) external_bytes: usize,
+    pub(crate) retracing: bool,
+}
+
+impl Tracer {
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.kind == Collection::Full
+    }
+
+    /// Makes the cell old and queues it for [`pop`](Self::pop), unless it is already marked.
+    ///
+    /// # Safety
+    /// `cell` must belong to the heap being collected, and no earlier collection may have found it dead.
+    #[inline]
+    pub unsafe fn mark(&mut self, cell: CellPtr) {
+        // SAFETY: the caller's promise.
+        if unsafe { Self::promote(cell) } {
+            self.worklist.push(cell);
+        }
+    }
+
+    /// Marks a cell that has no children, without queueing it.
+    ///
+    /// # Safety
+    /// As for [`mark`](Self::mark).
+    #[inline]
+    pub unsafe fn mark_leaf(&mut self, cell: CellPtr) {
+        // SAFETY: the caller's promise.
+        unsafe { Self::promote(cell) };
+    }
+
+    /// Returns whether the mark is new. The store to the header also starts fetching the cell ahead of its tracing.
+    #[inline(always)]
+    unsafe fn promote(cell: CellPtr) -> bool {
+        // SAFETY: callers pass a cell that has not been freed.
+        unsafe {
+            let is_new = marks::set(cell.addr().get());
+            if is_new {
+                cell.as_ref().age.set(Age::Old);
+            }
+            is_new
+        }
+    }
+
+    /// Whether the cell is known to survive. In a minor collection every old cell does.
+    ///
+    /// # Safety
+    /// As for [`mark`](Self::mark).
+    #[inline]
+    pub unsafe fn is_marked(&self, cell: CellPtr) -> bool {
+        // SAFETY: the caller's promise.
+        unsafe { marks::is_set(cell.addr().get()) }
+    }
+
+    /// The next cell whose children must be marked.
+    #[inline]
+    pub fn pop(&mut self) -> Option<CellPtr> {
+        if let Some(cell) = self.worklist.pop() {
+            self.retracing = false;
+            return Some(cell);
+        }
+        let cell = self.remembered.pop();
+        self.retracing = cell.is_some();
+        cell
+    }
+
+    /// Whether the cell last popped came from the remembered set. An earlier collection has then counted its
+    /// external memory, so [`retain`](Self::retain) should be skipped.
+    #[inline]
+    pub fn is_retrace(&self) -> bool {
+        self.retracing
+    }
+
+    /// The remembered slots, for the user to read and mark. A full collection has none.
+    pub fn take_slots(&mut self) -> Vec<*const usize> {
+        mem::take(&mut self.slots)
+    }
+
+    /// Reports memory outside the heap that a surviving cell keeps alive.
+    #[inline]
+    pub fn retain(&mut self, external_bytes: usize) {
+        self.external_bytes = self.external_bytes.saturating_add(external_bytes);
+    }
+}
