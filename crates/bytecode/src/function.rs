@@ -1,13 +1,9 @@
 //! A compiled function.
 
-use crate::{Instr, Jump, Operand, Pc};
+use std::sync::Arc;
 
-/// A string in one of the engine's two forms.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Text {
-    Latin1(Box<[u8]>),
-    Utf16(Box<[u16]>),
-}
+use crate::source_map::SourceMap;
+use crate::{EnvSlot, EvalSite, Instr, Jump, Operand, Pc, Template, Text};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Constant {
@@ -25,6 +21,10 @@ pub enum Constant {
     Keys(Box<[Text]>),
     /// The primitive elements of an array literal.
     List(Box<[Constant]>),
+}
+
+impl Constant {
+    pub const MAX_KEYS: usize = 64;
 }
 
 /// The targets for consecutive integers.
@@ -50,12 +50,37 @@ pub enum ResumeMode {
     Return = 2,
 }
 
-#[derive(Debug)]
+/// A name that a script, or sloppy eval code, declares in the global scope.
+#[derive(Clone, Debug)]
+pub struct GlobalDeclaration {
+    pub name: Text,
+    pub kind: GlobalKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GlobalKind {
+    Var,
+    Function,
+    /// A variable for a function in a block, which is silently left out if it cannot be declared.
+    BlockFunction,
+    Let,
+    Const,
+}
+
+/// The strings of a tagged template.
+#[derive(Clone, Debug)]
+pub struct TemplateSite {
+    /// `None` for text with a malformed escape.
+    pub cooked: Box<[Option<Text>]>,
+    pub raw: Box<[Text]>,
+}
+
+#[derive(Clone, Debug)]
 pub struct Function {
     pub code: Box<[Instr]>,
     pub constants: Box<[Constant]>,
     pub switches: Box<[Switch]>,
-    /// Inner ranges come first.
+    /// In order, and without overlaps: each range names its innermost handler.
     pub handlers: Box<[Handler]>,
     /// Registers from `r2` that a call fills with arguments, or with `undefined`.
     pub parameter_count: u16,
@@ -64,11 +89,31 @@ pub struct Function {
     pub feedback_bytes: u32,
     /// The function reads its arguments other than through its parameters, so its frame must not overlap them.
     pub keeps_arguments: bool,
+    /// The `callee` of its `arguments` is the function, and not an accessor that throws.
+    pub exposes_callee: bool,
+    pub children: Box<[Arc<Template>]>,
+    pub globals: Box<[GlobalDeclaration]>,
+    pub eval_sites: Box<[EvalSite]>,
+    pub template_sites: Box<[TemplateSite]>,
+    /// Where a mapped `arguments` finds each parameter; `None` if a later one has the same name.
+    pub parameter_slots: Box<[Option<EnvSlot>]>,
+    pub(crate) source_map: SourceMap,
 }
 
 impl Function {
     pub fn handler(&self, pc: Pc) -> Option<Pc> {
-        self.handlers.iter().find(|handler| (handler.start..handler.end).contains(&pc)).map(|handler| handler.target)
+        let handler = self.handlers.get(self.handlers.partition_point(|handler| handler.end <= pc))?;
+        (handler.start <= pc).then_some(handler.target)
+    }
+
+    /// The offset in the source that the instruction at `pc` came from.
+    pub fn position(&self, pc: Pc) -> u32 {
+        self.source_map.position(pc)
+    }
+
+    /// The source text of what the instruction at `pc` calls, constructs or iterates over.
+    pub fn culprit(&self, pc: Pc) -> Option<String> {
+        self.source_map.culprit(pc)
     }
 
     /// Shows `visit` each place that the instruction at `pc` can jump to.

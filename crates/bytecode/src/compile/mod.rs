@@ -1,0 +1,64 @@
+//! The compiler from the syntax tree.
+
+use surmise_parser::Program;
+
+use crate::template::{Body, ExportedSlots};
+use crate::{
+    Compiled, DynamicFunction, EnvSlot, EvalSite, Function, ModuleInfo, Options, Source, SyntaxError, Template,
+};
+
+/// Where a class's constructor finds the initializer of its instances, in the environment that it closed over.
+pub const INITIALIZER_SLOT: EnvSlot = EnvSlot(2);
+
+pub fn compile_script(source: &Source, options: &Options) -> Result<Compiled, SyntaxError> {
+    compile_program(&surmise_parser::parse_script(source, options)?, None, false, options)
+}
+
+/// Compiles a strict script that is part of the engine. In it, `$call(f, receiver, ...arguments)` calls,
+/// `$define(object, key, value)` creates a data property, `$isObject(value)` tests, and `$Name(...arguments)` is the
+/// [`RuntimeOp`](crate::RuntimeOp) of that name.
+pub fn compile_builtin(source: &Source, options: &Options) -> Result<Compiled, SyntaxError> {
+    compile_program(&surmise_parser::parse_script(source, &Options { strict: true, ..*options })?, None, true, options)
+}
+
+/// See [`RuntimeOp`](crate::RuntimeOp)'s module for how the code is linked and run.
+pub fn compile_module(source: &Source, options: &Options) -> Result<(Compiled, ModuleInfo), SyntaxError> {
+    let program = surmise_parser::parse_module(source, options)?;
+    let surmise_parser::ProgramKind::Module(module) = &program.kind else { unreachable!("a module was asked for") };
+    let info = ModuleInfo::new(&program.ast, module);
+    Ok((compile_program(&program, Some(info.exported_slots()), false, options)?, info))
+}
+
+/// With a site this is a direct `eval`, whose code must be closed over the environment that the site passes.
+pub fn compile_eval(source: &Source, site: Option<&EvalSite>, options: &Options) -> Result<Compiled, SyntaxError> {
+    let program = match site {
+        Some(site) => {
+            surmise_parser::parse_direct_eval(source, &site.chain, &Options { strict: site.strict, ..*options })
+        }
+        None => surmise_parser::parse_indirect_eval(source, options),
+    }?;
+    compile_program(&program, site.and_then(|site| site.exports.clone()), false, options)
+}
+
+/// Gives a script, in a new source called `name`, whose result is the function.
+pub fn compile_dynamic_function(
+    name: &str,
+    function: &DynamicFunction,
+    options: &Options,
+) -> Result<Compiled, SyntaxError> {
+    compile_program(&surmise_parser::parse_dynamic_function(name, function, options)?, None, false, options)
+}
+
+fn compile_program(_: &Program, _: ExportedSlots, _: bool, _: &Options) -> Result<Compiled, SyntaxError> {
+    unimplemented!()
+}
+
+impl Template {
+    /// Compiles one of a function's children. `stack_limit` is the lowest stack address that may be reached.
+    pub fn compile(&self, stack_limit: usize) -> Result<Function, SyntaxError> {
+        match &self.body {
+            Body::Compiled(function) => Ok(Function::clone(function)),
+            Body::Lazy(_) | Body::TopLevel => unimplemented!("{stack_limit} {:?}", self.exports),
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What is known of a function before it is compiled.
+
+use std::sync::Arc;
+
+use surmise_parser::{LazyFunction, ScopeChain, Source, Span};
+
+use crate::{EnvSlot, Function, Text};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FunctionKind {
+    /// Written with the `function` keyword, and so a constructor too.
+    Normal,
+    Arrow,
+    /// Also an accessor, or a class's initializer.
+    Method,
+    BaseConstructor,
+    DerivedConstructor,
+    /// This and the next two cover methods and arrows as well.
+    Generator,
+    Async,
+    AsyncGenerator,
+    Script,
+    Eval,
+    Module,
+}
+
+impl FunctionKind {
+    pub fn is_constructor(self) -> bool {
+        self == FunctionKind::Normal || self.is_class_constructor()
+    }
+
+    pub fn is_class_constructor(self) -> bool {
+        matches!(self, FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor)
+    }
+
+    pub fn is_generator(self) -> bool {
+        matches!(self, FunctionKind::Generator | FunctionKind::AsyncGenerator)
+    }
+
+    pub fn is_coroutine(self) -> bool {
+        self.is_generator() || matches!(self, FunctionKind::Async | FunctionKind::Module)
+    }
+}
+
+/// A function that may not be compiled yet. It belongs to no heap or realm.
+#[derive(Debug)]
+pub struct Template {
+    /// The initial `name` property.
+    pub name: Text,
+    /// The initial `length` property.
+    pub length: u32,
+    pub kind: FunctionKind,
+    pub strict: bool,
+    /// It is part of the engine: see [`compile_builtin`](crate::compile_builtin).
+    pub builtin: bool,
+    pub source: Source,
+    /// What `toString` shows.
+    pub span: Span,
+    pub(crate) exports: ExportedSlots,
+    pub(crate) body: Body,
+}
+
+/// The sorted slots that the enclosing module exports; `None` outside a module.
+pub(crate) type ExportedSlots = Option<Arc<[EnvSlot]>>;
+
+#[derive(Debug)]
+pub(crate) enum Body {
+    Lazy(LazyFunction),
+    /// Code that cannot be parsed on its own, and so is compiled with its surroundings.
+    Compiled(Box<Function>),
+    /// A script, a module or eval code, whose function is handed over with its template.
+    TopLevel,
+}
+
+/// A script, a module or eval code. It runs as an ordinary function without arguments, whose `this` is the global
+/// `this` and whose result is the completion value.
+#[derive(Debug)]
+pub struct Compiled {
+    pub template: Arc<Template>,
+    pub function: Function,
+}
+
+/// What direct `eval` must know of the place that calls it.
+#[derive(Clone, Debug)]
+pub struct EvalSite {
+    pub(crate) chain: ScopeChain,
+    pub(crate) strict: bool,
+    pub(crate) exports: ExportedSlots,
+}
