@@ -26,3 +26,7 @@ pub use interrupt::Interrupt;
 pub use policy::Collection;
 pub use size_class::SizeClass;
 pub use tracer::Tracer;
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
