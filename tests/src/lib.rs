@@ -1,0 +1,5 @@
+//! Support for the tests that exercise the whole engine.
+
+mod generator;
+
+pub use generator::{Program, program};
