@@ -4,7 +4,7 @@ use icu_casemap::{CaseMapper, ClosureSink};
 use icu_properties::{CodePointSetData, props::ChangesWhenCasemapped};
 
 use crate::charset::CharSet;
-use crate::text::{MAX_CODE_POINT, MAX_UNIT};
+use crate::text::MAX_UNIT;
 
 /// Long s and the Kelvin sign: the only characters that fold into ASCII from outside it.
 pub(crate) const FOLDS_INTO_ASCII: [(u32, u8); 2] = [(0x17F, b's'), (0x212A, b'k')];
@@ -70,7 +70,7 @@ impl Folding {
         if inside.len() <= cased.len() / 2 {
             inside.iter().for_each(|member| self.for_each_partner(member, add));
         } else {
-            for outsider in cased.intersection(&set.complement(MAX_CODE_POINT)).iter() {
+            for outsider in cased.difference(set).iter() {
                 self.for_each_partner(outsider, &mut |partner| {
                     if set.contains(partner) {
                         add(outsider);

@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use crate::text::MAX_CODE_POINT;
+
 /// A set of code points, as sorted inclusive ranges that neither touch nor overlap.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CharSet(Vec<(u32, u32)>);
@@ -75,6 +77,10 @@ impl CharSet {
             gaps.push((next, max));
         }
         Self(gaps)
+    }
+
+    pub(crate) fn difference(&self, other: &Self) -> Self {
+        self.intersection(&other.complement(MAX_CODE_POINT))
     }
 
     pub(crate) fn intersection(&self, other: &Self) -> Self {

@@ -4,8 +4,6 @@
 //! match. That one fact guards every fork, tells a run where it may stop, and shows when giving characters back
 //! is pointless. A node expands into a short plan of tasks, which go on a stack instead of into recursive calls.
 
-use std::borrow::Cow;
-
 use crate::analysis::Analysis;
 use crate::charset::CharSet;
 use crate::class::{Class, Symbol, SymbolSet};
@@ -142,14 +140,7 @@ impl Emitter<'_> {
 
     /// The class that a node of one character matches.
     fn as_class(&self, node: NodeId) -> Option<Class> {
-        let set = if let Node::Char(character) = self.pattern[node] {
-            Cow::Owned(CharSet::new([(character, character)]))
-        } else if let Node::Set(set) = &self.pattern[node] {
-            Cow::Borrowed(set)
-        } else {
-            return None;
-        };
-        Some(self.class(&set))
+        self.pattern[node].as_set().map(|set| self.class(&set))
     }
 
     /// Whether comparing code units is enough: a Unicode pattern's lone surrogate must not match half of a pair.

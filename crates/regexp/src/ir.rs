@@ -4,6 +4,7 @@
 //! class is the set of everything that it matches. Nodes lie in one arena with children before their parents, so
 //! an analysis is a loop and nothing recurses on a pattern's depth.
 
+use std::borrow::Cow;
 use std::ops::Index;
 use std::sync::Arc;
 
@@ -52,6 +53,19 @@ pub enum Node {
         groups: Arc<[u32]>,
         folding: Option<Folding>,
     },
+}
+
+impl Node {
+    /// What the node matches, if that is always exactly one character.
+    pub fn as_set(&self) -> Option<Cow<'_, CharSet>> {
+        if let &Node::Char(character) = self {
+            Some(Cow::Owned(CharSet::new([(character, character)])))
+        } else if let Node::Set(set) = self {
+            Some(Cow::Borrowed(set))
+        } else {
+            None
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

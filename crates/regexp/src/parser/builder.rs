@@ -4,7 +4,7 @@ use super::Result;
 use crate::SyntaxError;
 use crate::case::Folding;
 use crate::charset::CharSet;
-use crate::ir::{Node, NodeId};
+use crate::ir::{Direction, Node, NodeId};
 
 /// Bounds the time and memory of compiling. The unit is about one range of a set.
 const BUDGET: usize = 1 << 23;
@@ -37,6 +37,10 @@ impl Builder {
         Ok(id)
     }
 
+    fn node(&self, id: NodeId) -> &Node {
+        &self.nodes[id.index()]
+    }
+
     pub fn character(&mut self, character: u32, folding: Option<Folding>) -> Result<NodeId> {
         if folding.is_none() || !self.enabled {
             return self.add(Node::Char(character));
@@ -64,12 +68,26 @@ impl Builder {
         Ok(folding.close(&set))
     }
 
+    /// A lookahead of one character narrows the character after it: `(?!a)\w` becomes a single set.
     pub fn sequence(&mut self, terms: &[NodeId]) -> Result<NodeId> {
-        match *terms {
-            [only] => Ok(only),
-            [only, ..] if !self.enabled => Ok(only),
-            [..] => self.add(Node::Sequence(terms.to_vec())),
+        if let (&[only], _) | (&[only, ..], false) = (terms, self.enabled) {
+            return Ok(only);
         }
+        let mut merged = Vec::with_capacity(terms.len());
+        for &(mut term) in terms {
+            while let Some(&Node::Look { body, direction: Direction::Forward, negated }) =
+                merged.last().map(|&last| self.node(last))
+                && let (Some(tested), Some(set)) = (self.node(body).as_set(), self.node(term).as_set())
+            {
+                let cost = tested.ranges().len() + set.ranges().len();
+                let narrowed = if negated { set.difference(&tested) } else { set.intersection(&tested) };
+                self.charge(cost)?;
+                term = self.set(narrowed)?;
+                merged.pop();
+            }
+            merged.push(term);
+        }
+        if let [only] = *merged { Ok(only) } else { self.add(Node::Sequence(merged)) }
     }
 
     /// Neighbouring choices of one character each become a single set.
@@ -82,16 +100,11 @@ impl Builder {
         while let Some(&first) = rest.first() {
             let mut ranges = Vec::new();
             let mut count = 0;
-            for choice in rest {
-                if let Node::Char(character) = self.nodes[choice.index()] {
-                    ranges.push((character, character));
-                } else if let Node::Set(set) = &self.nodes[choice.index()] {
-                    ranges.extend_from_slice(set.ranges());
-                } else {
-                    break;
-                }
+            for set in rest.iter().map_while(|&choice| self.node(choice).as_set()) {
+                ranges.extend_from_slice(set.ranges());
                 count += 1;
             }
+            self.charge(ranges.len())?;
             merged.push(if count > 1 { self.set(CharSet::new(ranges))? } else { first });
             rest = &rest[count.max(1)..];
         }

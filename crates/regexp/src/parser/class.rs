@@ -14,6 +14,7 @@ use crate::{Flags, SyntaxError};
 
 /// Nested classes are the only recursion in the crate.
 const MAX_CLASS_DEPTH: usize = 32;
+const STRING_COST: usize = 8;
 
 #[derive(Clone, Default)]
 pub(super) struct ClassSet {
@@ -27,7 +28,7 @@ pub(super) struct ClassSet {
 impl ClassSet {
     /// The cost of handling the set once, in the builder's units.
     pub fn size(&self) -> usize {
-        self.chars.ranges().len() + 8 * self.strings.len()
+        self.chars.ranges().len() + STRING_COST * self.strings.len()
     }
 }
 
@@ -206,8 +207,8 @@ impl Parser<'_> {
             let operand = self.set_operand(depth)?;
             let other = self.operand_set(operand)?;
             self.builder.charge(result.size())?;
-            let kept = if intersect { other.chars } else { other.chars.complement(self.max_char()) };
-            result.chars = result.chars.intersection(&kept);
+            result.chars =
+                if intersect { result.chars.intersection(&other.chars) } else { result.chars.difference(&other.chars) };
             result.strings.retain(|string| other.strings.contains(string) == intersect);
             result.may_have_strings &= other.may_have_strings || !intersect;
         }
@@ -248,6 +249,7 @@ impl Parser<'_> {
             if let [only] = *string {
                 singles.push((only, only));
             } else if self.builder.enabled {
+                self.builder.charge(STRING_COST)?;
                 set.strings.insert(string);
             }
             if !self.eat("|") && self.eat("}") {

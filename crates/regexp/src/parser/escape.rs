@@ -52,6 +52,7 @@ impl Parser<'_> {
         if !self.builder.enabled {
             return Ok(Some(ClassSet::default()));
         }
+        self.builder.charge(ranges.len())?;
         let mut chars = CharSet::new(ranges);
         if kind == b'w' && self.folding() == Some(Folding::Simple) {
             chars = Folding::Simple.close(&chars);

@@ -18,6 +18,7 @@ use names::Names;
 
 type Result<T> = std::result::Result<T, SyntaxError>;
 
+const MAX_SOURCE_LENGTH: usize = 1 << 23;
 const MAX_GROUP_DEPTH: usize = 4096;
 const MAX_GROUPS: u32 = 1 << 15;
 
@@ -163,6 +164,9 @@ impl<'a> Parser<'a> {
     }
 
     fn pattern(mut self) -> Result<Pattern> {
+        if self.source.get(MAX_SOURCE_LENGTH).is_some() {
+            return Err(SyntaxError::TooLarge);
+        }
         while let Some(next) = self.peek() {
             if self.eat("|") {
                 self.end_alternative()?;
@@ -312,7 +316,7 @@ impl<'a> Parser<'a> {
         } else if matches!(next, b'*' | b'+' | b'?') || self.attempt(Self::braced_bounds).is_some() {
             Err(SyntaxError::NothingToRepeat)
         } else if self.unicode() && matches!(next, b'{' | b'}' | b']') {
-            Err(if next == b'{' { SyntaxError::NothingToRepeat } else { SyntaxError::LoneQuantifierBrackets })
+            Err(SyntaxError::LoneQuantifierBrackets)
         } else {
             let character = self.next_char(self.unicode()).unwrap_or(next.into());
             self.builder.character(character, self.folding())
