@@ -175,6 +175,11 @@ impl Arena {
         id
     }
 
+    /// Forgets the nodes of one type from `len` on.
+    pub(crate) fn shorten<T: Node>(&mut self, len: usize) {
+        T::pool_mut(self).truncate(len);
+    }
+
     /// Moves the items that `scratch` has gathered since `from` into one run.
     #[inline]
     pub(crate) fn add_list<T: Node>(&mut self, scratch: &mut Arena, from: usize) -> List<T> {

@@ -20,6 +20,8 @@ pub struct Expr {
     pub span: Span,
     /// `(f) = function () {}` does not name the function.
     pub parenthesized: bool,
+    /// An array or object literal ends in a comma, which a pattern may not have after its rest element.
+    pub(crate) trailing_comma: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

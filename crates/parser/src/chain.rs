@@ -15,6 +15,7 @@ pub(crate) struct SharedScope {
     pub(crate) parent: ScopeChain,
     pub(crate) slot_count: u32,
     pub(crate) created_at: u32,
+    pub(crate) parameters_only: bool,
     /// The slot of the `with` object or var object.
     pub(crate) object_slot: Option<u32>,
     /// Numbers the entries of `bindings`.

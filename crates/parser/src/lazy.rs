@@ -56,24 +56,35 @@ pub(crate) struct Outline {
     pub(crate) free_names: Vec<FreeName>,
 }
 
+impl Outline {
+    /// The functions directly inside one, last first.
+    pub(crate) fn children(&self, parent: LazyIndex) -> Vec<LazyIndex> {
+        let mut earlier = &self.functions[..parent.0 as usize];
+        let start = self.functions[parent.0 as usize].parameters_start;
+        let mut children = Vec::new();
+        while let Some((child, rest)) = earlier.split_last()
+            && child.info.span.end > start
+        {
+            children.push(LazyIndex(rest.len() as u32));
+            let is_outside = |record: &FunctionRecord| record.info.span.end <= child.parameters_start;
+            earlier = if rest.last().is_none_or(is_outside) { rest } else { &rest[..rest.partition_point(is_outside)] };
+        }
+        children
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct FunctionRecord {
     pub(crate) info: FunctionInfo,
     pub(crate) name: Option<Name>,
-    pub(crate) placement: Placement,
+    pub(crate) sees_own_name: bool,
+    /// The offset that the enclosing code has passed by the time that a closure exists.
+    pub(crate) created_at: u32,
+    /// For an arrow, its very start.
     pub(crate) parameters_start: u32,
     /// The `in` operator is allowed in an arrow's expression body.
     pub(crate) allows_in: bool,
-    pub(crate) first_descendant: u32,
     pub(crate) free_names: Range<u32>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Placement {
-    /// Created on entry to its scope.
-    Declaration,
-    /// Sees its own name, if it has one.
-    Expression,
 }
 
 #[derive(Clone, Copy)]

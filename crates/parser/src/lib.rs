@@ -6,9 +6,11 @@ pub mod ast;
 mod chain;
 mod error;
 mod lazy;
+mod lexer;
 mod module;
 mod names;
 mod options;
+mod parser;
 mod scope;
 mod source;
 mod tree;
@@ -28,18 +30,20 @@ pub use scope::{
 pub use source::{LineColumn, Source, Span};
 pub use tree::{Ast, ParsedFunction, Program, ProgramKind};
 
+use parser::{Goal, load};
+
 pub fn parse_script(source: &Source, options: &Options) -> Result<Program, SyntaxError> {
-    unimplemented!("{source:?} {}", options.strict)
+    load(source, Goal::Script, &ScopeChain::default(), options)
 }
 
 pub fn parse_module(source: &Source, options: &Options) -> Result<Program, SyntaxError> {
-    parse_script(source, options)
+    load(source, Goal::Module, &ScopeChain::default(), options)
 }
 
 /// Parses the argument of a direct `eval`. The chain also decides whether `new.target`, `super`, `arguments` and
 /// private names are allowed. The code runs in the environment of the call.
-pub fn parse_direct_eval(source: &Source, _chain: &ScopeChain, options: &Options) -> Result<Program, SyntaxError> {
-    parse_script(source, options)
+pub fn parse_direct_eval(source: &Source, chain: &ScopeChain, options: &Options) -> Result<Program, SyntaxError> {
+    load(source, Goal::Eval, chain, options)
 }
 
 pub fn parse_indirect_eval(source: &Source, options: &Options) -> Result<Program, SyntaxError> {
@@ -49,13 +53,27 @@ pub fn parse_indirect_eval(source: &Source, options: &Options) -> Result<Program
 /// Gives a script, in a new source called `name`, whose one statement is an expression that creates the function.
 pub fn parse_dynamic_function(
     name: &str,
-    _function: &DynamicFunction,
+    function: &DynamicFunction,
     options: &Options,
 ) -> Result<Program, SyntaxError> {
-    parse_script(&Source::new(name, ""), options)
+    let prefix = if function.is_async { "async " } else { "" };
+    let star = if function.is_generator { "*" } else { "" };
+    let mut text = format!("{prefix}function{star} anonymous(").into_bytes();
+    for (index, &parameter) in function.parameters.iter().enumerate() {
+        if index > 0 {
+            text.push(b',');
+        }
+        wtf8::push_text(&mut text, parameter);
+    }
+    text.extend_from_slice(b"\n)");
+    let goal = Goal::DynamicFunction { parameters_end: text.len() as u32 };
+    text.extend_from_slice(b" {\n");
+    wtf8::push_text(&mut text, function.body);
+    text.extend_from_slice(b"\n}");
+    load(&Source::from_wtf8(name, text), goal, &ScopeChain::default(), options)
 }
 
 /// Parses a lazy function again. It has been checked, so only the stack limit can make this fail.
 pub fn parse_function(function: &LazyFunction, options: &Options) -> Result<ParsedFunction, SyntaxError> {
-    unimplemented!("{function:?} {}", options.strict)
+    parser::reparse(function, options)
 }

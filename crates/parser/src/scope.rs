@@ -52,6 +52,8 @@ pub struct Scope {
     pub(crate) last_binding: Option<BindingId>,
     /// For a function or eval scope, the offset in the enclosing code before which it cannot run.
     pub(crate) created_at: u32,
+    /// A function scope that holds only parameters, because the body has a scope of its own.
+    pub(crate) parameters_only: bool,
     /// The nearest scope with an `object`, from this one outwards.
     pub(crate) nearest_object: Option<ScopeId>,
 }
@@ -181,6 +183,7 @@ pub(crate) enum Access {
     /// The name in a declaration, other than a `var` that is given a value.
     Declare,
     Read,
+    Private,
     WriteOnce,
     WriteRepeatedly,
 }

@@ -4,12 +4,12 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use crate::arena::{Arena, Id, List, Node};
-use crate::ast::{FunctionCode, FunctionId, StmtId};
+use crate::ast::{Function, FunctionCode, FunctionId, StmtId};
 use crate::chain::ScopeChain;
 use crate::lazy::{LazyFunction, Outline};
 use crate::module::Module;
 use crate::names::{Name, Names, Text};
-use crate::scope::{BindingId, BindingKind, RefId, ScopeId, TopLevelDeclaration};
+use crate::scope::{BindingId, BindingKind, RefId, Reference, ScopeId, TopLevelDeclaration};
 use crate::source::Source;
 
 /// Owns the nodes, scopes and names of one parse. Index it with an [`Id`] or a [`List`].
@@ -62,6 +62,16 @@ impl Ast {
     /// How many nodes of a type there are, to size a side table: `ast.count::<Binding>()`.
     pub fn count<T: Node>(&self) -> usize {
         self.arena.len::<T>()
+    }
+
+    /// Every function of the tree. Those inside a lazy function are not in it.
+    pub fn functions(&self) -> impl Iterator<Item = FunctionId> {
+        (0..self.count::<Function>()).map(Id::new)
+    }
+
+    /// Every use of a name, including one on behalf of each lazy function for each outer name that it uses.
+    pub fn references(&self) -> impl Iterator<Item = RefId> {
+        (0..self.count::<Reference>()).map(Id::new)
     }
 
     /// The bindings of a scope, hidden ones included.
