@@ -1,0 +1,80 @@
+//! The inline cache of one access with a computed key.
+
+use surmise_events::CacheState;
+use surmise_object::{Indexing, Key, Types};
+
+use crate::PropertySite;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[repr(transparent)]
+    pub struct KeyedFlags: u8 {
+        /// An index was beyond the elements.
+        const OUT_OF_BOUNDS = 1;
+        const HOLE = 1 << 1;
+        /// An index came in double form.
+        const DOUBLE_INDEX = 1 << 2;
+        /// The key was a name, and always the one in `key`.
+        const ONE_NAME = 1 << 3;
+        const MANY_NAMES = 1 << 4;
+        /// Something came that has no fast path.
+        const GENERIC = 1 << 5;
+        /// A `Uint32Array` gave a value beyond the int32s.
+        const BIG_UNSIGNED = 1 << 6;
+    }
+}
+
+#[derive(Debug)]
+#[repr(C)]
+pub struct KeyedSite {
+    /// The cache for `key`.
+    pub named: PropertySite,
+    /// Meaningful with [`KeyedFlags::ONE_NAME`].
+    pub key: Key,
+    indexings: u32,
+    pub flags: KeyedFlags,
+    /// The values that were stored under an index.
+    pub values: Types,
+}
+
+impl KeyedSite {
+    #[inline(always)]
+    pub fn note_indexing(&mut self, indexing: Indexing) {
+        self.indexings |= 1 << indexing as u8;
+    }
+
+    /// The kinds of receiver that have met an index.
+    pub fn indexings(&self) -> impl Iterator<Item = Indexing> + use<> {
+        let seen = self.indexings;
+        Indexing::all().filter(move |&indexing| seen >> indexing as u8 & 1 == 1)
+    }
+
+    /// Returns whether the site has only ever had this name, so that `named` is the cache for it.
+    #[inline]
+    pub fn note_name(&mut self, key: Key) -> bool {
+        if self.flags.contains(KeyedFlags::ONE_NAME) && self.key != key {
+            self.forget_name();
+        } else if !self.flags.intersects(KeyedFlags::ONE_NAME | KeyedFlags::MANY_NAMES) {
+            self.key = key;
+            self.flags |= KeyedFlags::ONE_NAME;
+        }
+        self.flags.contains(KeyedFlags::ONE_NAME)
+    }
+
+    #[cold]
+    fn forget_name(&mut self) {
+        self.flags = (self.flags - KeyedFlags::ONE_NAME) | KeyedFlags::MANY_NAMES;
+        self.named = PropertySite::default();
+    }
+
+    pub fn state(&self) -> CacheState {
+        if self.flags.intersects(KeyedFlags::MANY_NAMES | KeyedFlags::GENERIC) || self.named.is_megamorphic() {
+            return CacheState::Megamorphic;
+        }
+        match self.indexings.count_ones() as usize + self.named.entries().count() {
+            0 => CacheState::Uninitialized,
+            1 => CacheState::Monomorphic,
+            _ => CacheState::Polymorphic,
+        }
+    }
+}

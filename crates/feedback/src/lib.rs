@@ -1,0 +1,20 @@
+//! What a function has seen while it ran: inline caches, operand types, call targets and allocation sites.
+//!
+//! This crate only stores observations. The runtime decides what goes into a cache entry, the interpreter
+//! evaluates the entries, and the optimizer translates them.
+
+mod call;
+mod entry;
+mod keyed;
+mod operands;
+mod property;
+mod shared_cache;
+mod vector;
+
+pub use call::{CallSite, Target};
+pub use entry::{Action, Entry};
+pub use keyed::{KeyedFlags, KeyedSite};
+pub use operands::Operands;
+pub use property::PropertySite;
+pub use shared_cache::SharedCache;
+pub use vector::{AllocSite, EntrySite, SiteSlot, Sites, SlotLayout, Vector};

@@ -1,0 +1,96 @@
+//! The inline cache of one named access.
+
+use surmise_events::CacheState;
+use surmise_object::{ShapeId, Store, Visitor};
+
+use crate::{Action, Entry};
+
+/// All zeroes is the uninitialized site.
+#[derive(Debug)]
+#[repr(C)]
+pub struct PropertySite {
+    /// The interpreter tries this one in line.
+    pub first: Entry,
+    more: Option<Box<More>>,
+}
+
+#[derive(Debug, Default)]
+struct More {
+    entries: Vec<Entry>,
+    megamorphic: bool,
+}
+
+impl Default for PropertySite {
+    fn default() -> Self {
+        PropertySite { first: Entry::EMPTY, more: None }
+    }
+}
+
+impl PropertySite {
+    pub fn state(&self) -> CacheState {
+        match &self.more {
+            Some(more) if more.megamorphic => CacheState::Megamorphic,
+            Some(more) if !more.entries.is_empty() => CacheState::Polymorphic,
+            _ if self.first.action == Action::None => CacheState::Uninitialized,
+            _ => CacheState::Monomorphic,
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_megamorphic(&self) -> bool {
+        self.more.as_ref().is_some_and(|more| more.megamorphic)
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        let first = Some(&self.first).filter(|entry| entry.action != Action::None);
+        first.into_iter().chain(self.more.iter().flat_map(|more| &more.entries))
+    }
+
+    /// The entry whose guard holds. One that keeps being found moves to the front.
+    #[inline(always)]
+    pub fn find(&mut self, shape: ShapeId) -> Option<&Entry> {
+        if self.first.shape == shape {
+            return (self.first.action != Action::None && self.first.chain_holds()).then_some(&self.first);
+        }
+        let entry = self.more.as_mut()?.entries.iter_mut().find(|entry| entry.matches(shape))?;
+        entry.hits = entry.hits.saturating_add(1);
+        if entry.hits > self.first.hits.saturating_mul(2).max(64) {
+            std::mem::swap(entry, &mut self.first);
+            return Some(&self.first);
+        }
+        Some(entry)
+    }
+
+    /// Adds an entry, in place of any for the same shape. Past `max_polymorphism` shapes the site gives up.
+    pub fn record(&mut self, store: &Store, entry: Entry, max_polymorphism: usize) {
+        if self.is_megamorphic() {
+            return;
+        }
+        self.retain(|known| known.shape != entry.shape && !known.is_retired(store));
+        if self.entries().count() >= max_polymorphism {
+            self.give_up();
+        } else if self.first.action == Action::None {
+            self.first = entry;
+        } else {
+            self.more.get_or_insert_default().entries.push(entry);
+        }
+    }
+
+    /// Makes the site megamorphic: it uses the shared cache from now on.
+    pub fn give_up(&mut self) {
+        *self = PropertySite { first: Entry::EMPTY, more: Some(Box::new(More { entries: Vec::new(), megamorphic: true })) };
+    }
+
+    fn retain(&mut self, keep: impl Fn(&Entry) -> bool) {
+        if let Some(more) = &mut self.more {
+            more.entries.retain(&keep);
+        }
+        if self.first.action != Action::None && !keep(&self.first) {
+            self.first = self.more.as_mut().and_then(|more| more.entries.pop()).unwrap_or(Entry::EMPTY);
+        }
+    }
+
+    pub(crate) fn sweep(&mut self, visitor: &Visitor) {
+        self.retain(|entry| entry.survives(visitor));
+    }
+}

@@ -1,0 +1,211 @@
+//! The slots of one function in one context.
+
+use std::rc::Rc;
+
+use surmise_bytecode::{AllocSlot, CallSlot, EntrySlot, Function, KeyedSlot, Operand, PropertySlot, SlotKind, TypeSlot};
+use surmise_object::{Indexing, ShapeId, Trace, Value, Visitor};
+
+use crate::{CallSite, KeyedFlags, KeyedSite, Operands, PropertySite};
+
+/// What an allocation site knows. All zeroes is one that never ran.
+#[derive(Debug)]
+#[repr(C)]
+pub struct AllocSite {
+    /// A closure site's context, or a pattern's shared data. An array site's latest array is here until the next
+    /// collection, to show what kind its arrays reach.
+    pub cell: Value,
+    /// An object literal's shape.
+    pub shape: ShapeId,
+    /// An array literal's kind; `None` for other sites.
+    pub elements: Indexing,
+}
+
+impl AllocSite {
+    /// The widest kind that an array from this site has been seen to reach.
+    #[inline(always)]
+    pub fn element_kind(&self) -> Indexing {
+        let latest = if self.cell.is_hole() { None } else { self.cell.as_array() };
+        let reached = latest.map_or(Indexing::Int32, |array| array.indexing());
+        self.elements.max(reached).max(Indexing::Int32)
+    }
+}
+
+/// A place where optimized code can take over a running function.
+#[derive(Debug)]
+#[repr(C)]
+pub struct EntrySite {
+    /// The code, which only the compiler understands; the hole if there is none.
+    pub code: Value,
+    pub reached: bool,
+    pub compiling: bool,
+}
+
+/// A slot operand, with the type of what it points at.
+pub trait SiteSlot: Copy {
+    type Site;
+    fn offset(self) -> usize;
+}
+
+macro_rules! site_slots {
+    ($($slot:ident, $kind:ident => $site:ty;)*) => {$(
+        const _: () = assert!(size_of::<$site>() <= SlotKind::$kind.bytes() as usize);
+
+        impl SiteSlot for $slot {
+            type Site = $site;
+
+            #[inline(always)]
+            fn offset(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+site_slots! {
+    TypeSlot, Types => Operands;
+    PropertySlot, Property => PropertySite;
+    KeyedSlot, Keyed => KeyedSite;
+    CallSlot, Call => CallSite;
+    AllocSlot, Alloc => AllocSite;
+    EntrySlot, Entry => EntrySite;
+}
+
+/// The start of a vector's slots, for the interpreter to keep in a register.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Sites(*mut u8);
+
+impl Sites {
+    /// # Safety
+    /// The slot must come from the function that the vector was made for, the vector must be alive, and the borrow
+    /// must end before the site is borrowed again.
+    #[inline(always)]
+    pub unsafe fn get<'a, S: SiteSlot>(self, slot: S) -> &'a mut S::Site {
+        // SAFETY: the caller's promise.
+        unsafe { &mut *self.0.add(slot.offset()).cast() }
+    }
+}
+
+/// Where a function's slots that hold pointers are. All of its vectors share it.
+#[derive(Clone, Default)]
+pub struct SlotLayout {
+    slots: Rc<[(SlotKind, u32)]>,
+    words: usize,
+}
+
+impl SlotLayout {
+    pub fn of(function: &Function) -> SlotLayout {
+        let mut slots = Vec::new();
+        for instr in &function.code {
+            instr.operands(|_, operand| {
+                if let Operand::Slot(kind, offset) = operand
+                    && kind != SlotKind::Types
+                {
+                    slots.push((kind, offset));
+                }
+            });
+        }
+        slots.sort_unstable_by_key(|slot| slot.1);
+        slots.dedup();
+        SlotLayout { slots: slots.into(), words: (function.feedback_bytes as usize).div_ceil(8) }
+    }
+}
+
+/// Belongs to a context, not to the bytecode: one function can have many. Its owner must be a payload that passes
+/// on every phase of [`Trace`].
+pub struct Vector {
+    sites: Sites,
+    layout: SlotLayout,
+}
+
+impl Vector {
+    pub fn new(layout: &SlotLayout) -> Vector {
+        let words: Box<[u64]> = vec![0; layout.words].into();
+        Vector { sites: Sites(Box::into_raw(words).cast()), layout: layout.clone() }
+    }
+
+    #[inline(always)]
+    pub fn sites(&self) -> Sites {
+        self.sites
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.layout.words * 8
+    }
+
+    fn each<'a>(&'a self) -> impl Iterator<Item = Site<'a>> {
+        // SAFETY: the layout is the vector's own, and lists each slot once.
+        self.layout.slots.iter().filter_map(|&(kind, offset)| unsafe {
+            Some(match kind {
+                SlotKind::Types => return None,
+                SlotKind::Property => Site::Property(self.sites.get(PropertySlot(offset))),
+                SlotKind::Keyed => Site::Keyed(self.sites.get(KeyedSlot(offset))),
+                SlotKind::Call => Site::Call(self.sites.get(CallSlot(offset))),
+                SlotKind::Alloc => Site::Alloc(self.sites.get(AllocSlot(offset))),
+                SlotKind::Entry => Site::Entry(self.sites.get(EntrySlot(offset))),
+            })
+        })
+    }
+}
+
+enum Site<'a> {
+    Property(&'a mut PropertySite),
+    Keyed(&'a mut KeyedSite),
+    Call(&'a mut CallSite),
+    Alloc(&'a mut AllocSite),
+    Entry(&'a mut EntrySite),
+}
+
+impl Trace for Vector {
+    /// What is weak is only let go in a full collection.
+    fn trace(&self, visitor: &mut Visitor) {
+        visitor.retain(self.bytes());
+        if visitor.is_full() {
+            visitor.defer();
+        }
+        for site in self.each() {
+            match site {
+                Site::Keyed(site) if site.flags.contains(KeyedFlags::ONE_NAME) => site.key.trace(visitor),
+                Site::Call(site) if !visitor.is_full() => site.trace(visitor),
+                Site::Alloc(site) if site.elements != Indexing::None => {
+                    site.elements = site.element_kind();
+                    site.cell = Value::HOLE;
+                }
+                Site::Alloc(site) => {
+                    site.cell.trace(visitor);
+                    visitor.mark_shape(site.shape);
+                }
+                Site::Entry(site) => site.code.trace(visitor),
+                Site::Property(_) | Site::Keyed(_) | Site::Call(_) => {}
+            }
+        }
+    }
+
+    fn sweep(&mut self, visitor: &mut Visitor) {
+        for site in self.each() {
+            match site {
+                Site::Property(site) => site.sweep(visitor),
+                Site::Keyed(site) => site.named.sweep(visitor),
+                Site::Call(site) => site.sweep(visitor),
+                Site::Alloc(_) | Site::Entry(_) => {}
+            }
+        }
+    }
+}
+
+impl Drop for Vector {
+    fn drop(&mut self) {
+        // SAFETY: each site is dropped once, and then the memory as it was allocated.
+        unsafe {
+            for site in self.each() {
+                match site {
+                    Site::Property(site) => std::ptr::drop_in_place(site),
+                    Site::Keyed(site) => std::ptr::drop_in_place(site),
+                    Site::Call(site) => std::ptr::drop_in_place(site),
+                    Site::Alloc(_) | Site::Entry(_) => {}
+                }
+            }
+            drop(Box::from_raw(std::ptr::slice_from_raw_parts_mut(self.sites.0.cast::<u64>(), self.layout.words)));
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Interned strings. The table is weak, and swept only by full collections.
+
+use std::hash::{BuildHasher, Hasher};
+
+use hashbrown::HashTable;
+
+use crate::{Gc, Key, Store, Str, StrBuilder, Units, Visitor};
+
+pub(crate) struct Atoms {
+    table: HashTable<Gc<Str>>,
+    young: Vec<Gc<Str>>,
+    hasher: foldhash::fast::RandomState,
+    empty: Option<Gc<Str>>,
+}
+
+/// Spreads a 32-bit hash over the 64 bits that the table looks at.
+fn widen(hash: u32) -> u64 {
+    u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+}
+
+impl Atoms {
+    pub fn new() -> Atoms {
+        Atoms { table: HashTable::with_capacity(448), young: Vec::new(), hasher: Default::default(), empty: None }
+    }
+
+    /// The same for both forms of one text, and never zero.
+    fn hash(&self, units: Units<'_>) -> u32 {
+        let mut hasher = self.hasher.build_hasher();
+        match units {
+            Units::Latin1(bytes) => hasher.write(bytes),
+            Units::Utf16(wide) if units.fits_latin1() => hasher.write(&wide.iter().map(|&unit| unit as u8).collect::<smallvec::SmallVec<[u8; 64]>>()),
+            Units::Utf16(wide) => std::hash::Hash::hash_slice(wide, &mut hasher),
+        }
+        (hasher.finish() as u32).max(1)
+    }
+
+    pub fn trace(&mut self, visitor: &mut Visitor) {
+        crate::Trace::trace(&self.empty, visitor);
+        if !visitor.is_full() {
+            self.young.iter().for_each(|&atom| visitor.mark(atom));
+        }
+        self.young.clear();
+    }
+
+    pub fn sweep(&mut self, visitor: &Visitor) {
+        self.table.retain(|atom| visitor.is_marked(*atom));
+    }
+}
+
+impl Store {
+    /// A hash of the text, seeded for this engine.
+    #[inline]
+    pub fn string_hash(&mut self, string: Gc<Str>) -> u32 {
+        if string.hash.get() == 0 {
+            let units = string.units(self);
+            string.hash.set(self.atoms.hash(units));
+        }
+        string.hash.get()
+    }
+
+    #[inline]
+    pub fn intern(&mut self, string: Gc<Str>) -> Gc<Str> {
+        string.known_atom().unwrap_or_else(|| self.intern_unknown(string))
+    }
+
+    fn intern_unknown(&mut self, string: Gc<Str>) -> Gc<Str> {
+        let hash = self.string_hash(string);
+        let units = string.units(self);
+        let atom = self.find_or_add(units, hash, Some(string).filter(|string| string.owns_units()));
+        if atom != string && atom.has(Str::WIDE) == string.has(Str::WIDE) {
+            string.data.set(atom.data.get());
+            string.add_flags(Str::FORWARDED | (atom.header().extra.get() & Str::INDEX));
+            self.barrier(string);
+        }
+        atom
+    }
+
+    pub fn intern_units(&mut self, units: Units<'_>) -> Gc<Str> {
+        self.find_or_add(units, self.atoms.hash(units), None)
+    }
+
+    fn find_or_add(&mut self, units: Units<'_>, hash: u32, flat: Option<Gc<Str>>) -> Gc<Str> {
+        let same = |atom: &Gc<Str>| atom.hash.get() == hash && atom.flat_units() == Some(units);
+        if let Some(&atom) = self.atoms.table.find(widen(hash), same) {
+            return atom;
+        }
+        let atom = flat.unwrap_or_else(|| self.new_flat([units]));
+        atom.hash.set(hash);
+        atom.add_flags(if units.to_index().is_some() { Str::ATOM | Str::INDEX } else { Str::ATOM });
+        self.atoms.table.insert_unique(widen(hash), atom, |atom| widen(atom.hash.get()));
+        self.atoms.young.push(atom);
+        atom
+    }
+
+    pub fn atom(&mut self, text: &str) -> Gc<Str> {
+        if text.is_ascii() {
+            return self.intern_units(Units::Latin1(text.as_bytes()));
+        }
+        let mut builder = StrBuilder::default();
+        builder.push_str(text);
+        self.intern_units(builder.units())
+    }
+
+    #[inline]
+    pub fn string_key(&mut self, string: Gc<Str>) -> Key {
+        string.known_name().unwrap_or_else(|| match string.units(self).to_index() {
+            Some(index) => Key::index(index),
+            None => Key(self.intern(string).into()),
+        })
+    }
+
+    pub fn key(&mut self, text: &str) -> Key {
+        let atom = self.atom(text);
+        self.string_key(atom)
+    }
+
+    /// The key for a position in an array-like, which may lie beyond the array indices.
+    #[inline]
+    pub fn integer_key(&mut self, position: u64) -> Key {
+        if position <= Key::MAX_INDEX.into() { Key::index(position as u32) } else { self.key(&position.to_string()) }
+    }
+
+    #[inline]
+    pub fn empty_string(&mut self) -> Gc<Str> {
+        self.atoms.empty.unwrap_or_else(|| {
+            let empty = self.atom("");
+            *self.atoms.empty.insert(empty)
+        })
+    }
+
+    /// The string of one code unit.
+    #[inline]
+    pub fn unit_string(&mut self, unit: u16) -> Gc<Str> {
+        match self.unit_strings.get(usize::from(unit)) {
+            Some(&Some(string)) => string,
+            Some(None) => {
+                let atom = self.intern_units(Units::Utf16(&[unit]));
+                *self.unit_strings[usize::from(unit)].insert(atom)
+            }
+            None => self.new_flat([Units::Utf16(&[unit])]),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Raw bytes, and the part of array buffers and typed arrays that fast paths and compiled code read.
+
+use std::sync::Arc;
+
+use surmise_gc::Header;
+
+use crate::{Gc, Instance, Kind, Store, Trace, Visitor};
+
+/// A cell of zeroed bytes, aligned to 8.
+#[repr(C)]
+pub struct Bytes {
+    header: Header,
+    len: usize,
+}
+
+impl Gc<Bytes> {
+    pub fn len(self) -> usize {
+        self.len
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.len == 0
+    }
+
+    pub fn data(self) -> *mut u8 {
+        self.tail()
+    }
+}
+
+impl Store {
+    pub fn new_bytes(&mut self, len: usize) -> Gc<Bytes> {
+        let bytes = self.allocate::<Bytes>(Kind::Bytes, len);
+        // SAFETY: the cell is fresh.
+        unsafe { (*bytes.as_ptr()).len = len };
+        bytes
+    }
+}
+
+/// The type of a typed array's elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
+pub enum Scalar {
+    Int8,
+    Uint8,
+    Uint8Clamped,
+    Int16,
+    Uint16,
+    Int32,
+    Uint32,
+    Float32,
+    Float64,
+    Float16,
+    BigInt64,
+    BigUint64,
+}
+
+impl Scalar {
+    pub fn is_bigint(self) -> bool {
+        matches!(self, Scalar::BigInt64 | Scalar::BigUint64)
+    }
+
+    pub const fn bytes(self) -> usize {
+        match self {
+            Scalar::Int8 | Scalar::Uint8 | Scalar::Uint8Clamped => 1,
+            Scalar::Int16 | Scalar::Uint16 | Scalar::Float16 => 2,
+            Scalar::Int32 | Scalar::Uint32 | Scalar::Float32 => 4,
+            Scalar::Float64 | Scalar::BigInt64 | Scalar::BigUint64 => 8,
+        }
+    }
+}
+
+/// The payload of an `ArrayBuffer` or `SharedArrayBuffer`.
+#[repr(C)]
+pub struct Buffer {
+    /// Null once detached, which must also fire [`Store::buffers_stay_attached`].
+    pub data: *mut u8,
+    pub byte_length: usize,
+    /// Present if the buffer can be resized.
+    pub max_byte_length: Option<usize>,
+    /// The cell that `data` points into, unless the memory is shared.
+    pub bytes: Option<Gc<Bytes>>,
+    /// Owns memory that other engines see too.
+    pub shared: Option<Arc<dyn std::any::Any + Send + Sync>>,
+}
+
+impl Trace for Buffer {
+    fn trace(&self, visitor: &mut Visitor) {
+        self.bytes.trace(visitor);
+    }
+}
+
+/// The payload of a typed array. Its [`Indexing`](crate::Indexing) names its scalar only if the buffer can neither
+/// be resized nor shared; fast paths then trust `data` and `length` for as long as the buffer is attached.
+#[repr(C)]
+pub struct View {
+    pub data: *mut u8,
+    pub length: usize,
+    pub buffer: Gc<Instance<Buffer>>,
+    pub byte_offset: usize,
+    pub scalar: Scalar,
+    /// The length follows a resizable buffer's.
+    pub tracks_length: bool,
+}
+
+impl Trace for View {
+    fn trace(&self, visitor: &mut Visitor) {
+        visitor.mark(self.buffer);
+    }
+}

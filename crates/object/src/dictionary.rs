@@ -1,0 +1,210 @@
+//! Objects with a shape to themselves: hash maps, prototypes and the global object.
+//!
+//! Such a shape changes in place. Caches can still use it, because it takes a new id whenever a change could make
+//! one of them wrong. A prototype also has an epoch, which advances when any object in its chain gains, loses or
+//! reconfigures a property, so one comparison checks a whole chain.
+
+use std::cell::Cell;
+
+use crate::key_table::{Entry, KeyTable};
+use crate::{Attributes, Boxed, Gc, Key, Object, Property, Shape, Store, Value, Visitor, Watchpoint};
+
+#[derive(Default)]
+pub(crate) struct Dictionary {
+    gaps: u32,
+    /// How many of the entries the collector has seen.
+    traced: Cell<usize>,
+    ever_cached: bool,
+    /// A cache relies on where a property is.
+    presence_cached: bool,
+    /// A cache relies on a property not being there.
+    absence_cached: bool,
+    renewals: u8,
+    epoch: u32,
+    /// The chain from this prototype has registered with all of its members in this epoch.
+    chain_watched: bool,
+    chain_change: Watchpoint,
+    /// The prototypes whose chains include this one, itself too. Weak.
+    heirs: Vec<Gc<Boxed<Shape>>>,
+}
+
+/// A dictionary that has needed this many new ids is a hash map, and not worth caching.
+const MAX_RENEWALS: u8 = 32;
+
+impl Dictionary {
+    pub fn was_cached(&self) -> bool {
+        self.ever_cached
+    }
+
+    /// The first entry that this collection must trace.
+    pub fn take_untraced(&self, count: usize, visitor: &Visitor) -> usize {
+        let traced = self.traced.replace(count);
+        if visitor.is_full() { 0 } else { traced }
+    }
+
+    pub fn forget_dead(&mut self, visitor: &Visitor) {
+        self.heirs.retain(|heir| visitor.is_marked(*heir));
+    }
+}
+
+impl Gc<Boxed<Shape>> {
+    fn state<'a>(self) -> &'a mut Dictionary {
+        self.edit_untraced().dictionary.as_mut().expect("a dictionary")
+    }
+
+    /// Asks to cache, by this shape's id, that a property is present or absent. Returns whether that is allowed.
+    #[inline]
+    pub fn allow_caching(self, present: bool) -> bool {
+        let Some(state) = &mut self.edit_untraced().dictionary else { return true };
+        if state.renewals >= MAX_RENEWALS {
+            return false;
+        }
+        state.ever_cached = true;
+        *(if present { &mut state.presence_cached } else { &mut state.absence_cached }) = true;
+        true
+    }
+
+    /// Keeps a dictionary cacheable however often it has changed.
+    pub fn forgive_changes(self) {
+        self.state().renewals = 0;
+    }
+
+    /// The counter of a prototype whose chain is watched.
+    pub fn epoch_address(self) -> *const u32 {
+        &raw const self.state().epoch
+    }
+
+    /// Fires when the epoch advances.
+    pub fn chain_change<'a>(self) -> &'a Watchpoint {
+        &self.state().chain_change
+    }
+
+    fn advance_epochs(self) {
+        for heir in std::mem::take(&mut self.state().heirs) {
+            let state = heir.state();
+            state.epoch += 1;
+            state.chain_watched = false;
+            state.chain_change.fire();
+        }
+    }
+}
+
+impl Store {
+    pub fn make_dictionary(&mut self, object: Gc<Object>) -> Gc<Boxed<Shape>> {
+        let shared = self.shape_of(object);
+        if shared.is_dictionary() {
+            return shared;
+        }
+        let own_entry = |entry: &Entry| Entry { field: None, overwritten: false, ..*entry };
+        let mut shape = shared.detached(KeyTable::from_entries(shared.entries().iter().map(own_entry).collect()));
+        shape.dictionary = Some(Box::default());
+        self.heap.charge(size_of::<Dictionary>() + shape.slot_count() * KeyTable::ENTRY_BYTES);
+        let shape = self.add_shape(shape);
+        object.set_shape_id(shape.id);
+        self.barrier(object);
+        shape
+    }
+
+    /// Makes the chain from `prototype` report its changes, and returns the shape that has its epoch. Only the part
+    /// before any proxy is covered.
+    pub fn watch_chain(&mut self, prototype: Gc<Object>) -> Gc<Boxed<Shape>> {
+        let start = self.make_dictionary(prototype);
+        if !std::mem::replace(&mut start.state().chain_watched, true) {
+            let mut member = Some(prototype);
+            while let Some(object) = member {
+                let shape = self.make_dictionary(object);
+                let state = shape.state();
+                state.ever_cached = true;
+                if state.heirs.len() == state.heirs.capacity() {
+                    // An heir registers again in each epoch.
+                    state.heirs.sort_unstable_by_key(|heir| heir.address());
+                    state.heirs.dedup();
+                    state.heirs.reserve(state.heirs.len());
+                }
+                state.heirs.push(start);
+                member = shape.prototype;
+            }
+        }
+        start
+    }
+
+    /// Makes every cache that knows the dictionary's id miss.
+    fn renew_shape_id(&mut self, object: Gc<Object>) {
+        let shape = self.make_dictionary(object);
+        let state = shape.state();
+        if state.presence_cached || state.absence_cached {
+            (state.presence_cached, state.absence_cached) = (false, false);
+            object.set_shape_id(self.shapes.assign_id(shape));
+        }
+    }
+
+    /// Prepares for a change to the dictionary that `stale` caches cannot survive.
+    fn before_change(&mut self, object: Gc<Object>, stale: impl Fn(&Dictionary) -> bool) -> Gc<Boxed<Shape>> {
+        let shape = self.make_dictionary(object);
+        if stale(shape.state()) {
+            shape.state().renewals += 1;
+            self.renew_shape_id(object);
+        }
+        shape.advance_epochs();
+        shape.edit_untraced().enumeration = Value::HOLE;
+        shape
+    }
+
+    pub(crate) fn add_to_dictionary(&mut self, object: Gc<Object>, key: Key, attributes: Attributes) -> Gc<Boxed<Shape>> {
+        let shape = self.before_change(object, |state| state.absence_cached && key.as_index().is_none());
+        shape.table().push(Entry { key, attributes, overwritten: false, field: None });
+        shape.edit(self).count += 1;
+        self.heap.charge(KeyTable::ENTRY_BYTES);
+        shape
+    }
+
+    pub fn remove_from_dictionary(&mut self, object: Gc<Object>, property: Property) {
+        let shape = self.before_change(object, |state| state.presence_cached && property.key.as_index().is_none());
+        shape.table().remove(property.position as usize).field.inspect(|field| field.removal.fire());
+        object.set_slot(self, property.slot, Value::UNDEFINED);
+        shape.state().gaps += 1;
+        if shape.state().gaps > 8.max(shape.count / 2) {
+            self.close_gaps(object);
+        }
+    }
+
+    fn close_gaps(&mut self, object: Gc<Object>) {
+        let shape = self.before_change(object, |state| state.presence_cached);
+        let mut kept = Vec::new();
+        for (position, entry) in std::mem::take(&mut shape.table().entries).into_iter().enumerate() {
+            let value = object.slot(shape.slot(position));
+            object.set_slot(self, shape.slot(position), Value::UNDEFINED);
+            if entry.key != Key::NONE {
+                object.set_slot(self, shape.slot(kept.len()), value);
+                entry.field.as_ref().inspect(|field| field.removal.fire());
+                kept.push(entry);
+            }
+        }
+        shape.edit(self).count = kept.len() as u32;
+        *shape.table() = KeyTable::from_entries(kept);
+        shape.state().gaps = 0;
+        shape.state().traced.set(0);
+    }
+
+    /// Also makes every cache and all compiled code forget the property.
+    pub fn reconfigure_in_dictionary(&mut self, object: Gc<Object>, property: Property, attributes: Attributes) {
+        let shape = self.before_change(object, |state| state.presence_cached);
+        let entry = &mut shape.table().entries[property.position as usize];
+        entry.attributes = attributes;
+        entry.field.take().inspect(|field| field.removal.fire());
+    }
+
+    pub(crate) fn retarget_dictionary(&mut self, object: Gc<Object>, prototype: Option<Gc<Object>>, extensible: bool) {
+        prototype.inspect(|&prototype| self.note_prototype(prototype));
+        let shape = self.before_change(object, |state| state.absence_cached).edit(self);
+        (shape.prototype, shape.extensible) = (prototype, extensible);
+    }
+
+    /// Gives a dictionary's property its first real value: that of a lazy property, or of a binding that was the
+    /// hole. No cache has seen the old one, so the property still counts as constant.
+    pub fn initialize_property(&mut self, object: Gc<Object>, property: Property, value: Value) {
+        let shape = self.make_dictionary(object);
+        shape.table().entries[property.position as usize].attributes.remove(Attributes::LAZY);
+        object.set_slot(self, property.slot, value);
+    }
+}

@@ -1,0 +1,410 @@
+//! Indexed properties.
+//!
+//! Dense elements are boxed values in every kind, with zero for a hole, so widening to `Any` is one byte store and
+//! a reader that does not care about the kind has one path. The kind is in the header rather than the shape, so
+//! it does not make named accesses polymorphic. Elements that are far apart or have unusual attributes are
+//! properties of a dictionary.
+
+use std::cell::Cell;
+
+use crate::storage::Storage;
+use crate::{Attributes, Gc, Instance, Key, Kind, Object, Scalar, ShapeId, Store, Value, View};
+
+/// How a cell answers to an index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(u8)]
+pub enum Indexing {
+    /// A symbol or BigInt.
+    None,
+    String,
+    /// The runtime decides; anything that is stored is sparse.
+    Exotic,
+    Sparse,
+    /// Dense elements of any type, in an object that is no array.
+    Object,
+    /// An array of int32s and holes.
+    Int32,
+    /// An array of numbers in double form, and holes.
+    Double,
+    /// An array of anything.
+    Any,
+    Int8Array,
+    Uint8Array,
+    Uint8ClampedArray,
+    Int16Array,
+    Uint16Array,
+    Int32Array,
+    Uint32Array,
+    Float32Array,
+    Float64Array,
+}
+
+impl Indexing {
+    const TYPED: [(Indexing, Scalar); 9] = [
+        (Indexing::Int8Array, Scalar::Int8),
+        (Indexing::Uint8Array, Scalar::Uint8),
+        (Indexing::Uint8ClampedArray, Scalar::Uint8Clamped),
+        (Indexing::Int16Array, Scalar::Int16),
+        (Indexing::Uint16Array, Scalar::Uint16),
+        (Indexing::Int32Array, Scalar::Int32),
+        (Indexing::Uint32Array, Scalar::Uint32),
+        (Indexing::Float32Array, Scalar::Float32),
+        (Indexing::Float64Array, Scalar::Float64),
+    ];
+
+    /// Every variant, in order.
+    pub fn all() -> impl Iterator<Item = Indexing> {
+        // SAFETY: the variants are numbered from zero without gaps.
+        (0..=Indexing::Float64Array as u8).map(|byte| unsafe { std::mem::transmute(byte) })
+    }
+
+    /// For a typed array over a buffer that can neither be resized nor shared.
+    pub fn of_scalar(scalar: Scalar) -> Indexing {
+        Indexing::TYPED.get(scalar as usize).map_or(Indexing::Exotic, |pair| pair.0)
+    }
+
+    pub fn scalar(self) -> Option<Scalar> {
+        Indexing::TYPED.iter().find(|pair| pair.0 == self).map(|pair| pair.1)
+    }
+
+    #[inline(always)]
+    pub fn is_dense_array(self) -> bool {
+        (Indexing::Int32..=Indexing::Any).contains(&self)
+    }
+
+    #[inline(always)]
+    pub fn is_dense(self) -> bool {
+        (Indexing::Object..=Indexing::Any).contains(&self)
+    }
+
+    pub fn may_be_sparse(self) -> bool {
+        matches!(self, Indexing::Exotic | Indexing::Sparse)
+    }
+
+    /// The narrowest kind of array that can hold `value`.
+    #[inline(always)]
+    pub fn for_element(value: Value) -> Indexing {
+        if value.is_int() || value.is_hole() {
+            Indexing::Int32
+        } else if value.is_number() {
+            Indexing::Double
+        } else {
+            Indexing::Any
+        }
+    }
+}
+
+/// While its elements are dense, an array's length is within their capacity, and all beyond it are holes.
+#[repr(C)]
+pub struct Array {
+    object: Object,
+    pub(crate) length: Cell<u32>,
+    length_is_frozen: Cell<bool>,
+}
+
+/// A store this far beyond twice the capacity makes the elements sparse.
+const MAX_GAP: usize = 1024;
+
+impl<T> Gc<T> {
+    /// Only for cells that scripts can see.
+    #[inline(always)]
+    pub fn indexing(self) -> Indexing {
+        debug_assert!(self.kind() >= Kind::Symbol);
+        // SAFETY: in those cells the byte is only ever written from an `Indexing`.
+        unsafe { std::mem::transmute(self.header().flags.get()) }
+    }
+}
+
+impl Gc<Instance<View>> {
+    /// Opens the typed array to fast paths: see [`View`].
+    pub fn allow_direct_access(self) {
+        self.object().set_indexing(Indexing::of_scalar(self.scalar));
+    }
+}
+
+impl Gc<Object> {
+    #[inline(always)]
+    pub(crate) fn set_indexing(self, indexing: Indexing) {
+        self.header().flags.set(indexing as u8);
+    }
+
+    #[inline(always)]
+    pub fn as_array(self) -> Option<Gc<Array>> {
+        // SAFETY: the kind says so.
+        (self.kind() == Kind::Array).then(|| unsafe { self.cast() })
+    }
+
+    #[inline(always)]
+    pub(crate) fn dense_len(self) -> usize {
+        // SAFETY: only arrays have these kinds.
+        if self.indexing().is_dense_array() { unsafe { self.cast::<Array>() }.len() } else { self.elements.get().capacity() }
+    }
+
+    /// The dense elements, holes included; none if the object has other kinds. The borrow must end before they change.
+    #[inline(always)]
+    pub fn dense_elements<'a>(self) -> &'a [Value] {
+        // SAFETY: the length is within the capacity.
+        unsafe { std::slice::from_raw_parts(self.elements.get().as_ptr(), self.dense_len()) }
+    }
+
+    #[inline(always)]
+    pub fn dense_element(self, index: usize) -> Option<Value> {
+        self.dense_elements().get(index).copied().filter(|value| !value.is_hole())
+    }
+
+    /// Widens the kind as `value` needs, and returns the value as that kind holds it.
+    #[inline(always)]
+    fn conform(self, value: Value) -> Value {
+        match self.indexing() {
+            Indexing::Int32 if value.is_int() => value,
+            Indexing::Int32 | Indexing::Double => match value.as_number() {
+                Some(number) if self.indexing() == Indexing::Double => Value::double(number),
+                _ => self.widen_for(value),
+            },
+            _ => value,
+        }
+    }
+
+    #[cold]
+    fn widen_for(self, value: Value) -> Value {
+        self.widen_elements(Indexing::for_element(value));
+        value
+    }
+
+    /// Makes a dense array's kind at least `to`.
+    pub fn widen_elements(self, to: Indexing) {
+        if self.indexing() == Indexing::Int32 && to == Indexing::Double {
+            let len = self.dense_len();
+            for value in &mut self.elements.get().values()[..len] {
+                *value = value.as_int().map_or(*value, |int| Value::double(int.into()));
+            }
+        }
+        self.set_indexing(self.indexing().max(to));
+    }
+
+    /// Writes within [`dense_elements`](Self::dense_elements). The value may be the hole.
+    #[inline(always)]
+    pub fn set_dense_element(self, store: &mut Store, index: usize, value: Value) {
+        assert!(index < self.dense_len());
+        let value = self.conform(value);
+        let address = self.elements.get().as_ptr().wrapping_add(index);
+        // SAFETY: checked above.
+        unsafe { address.write(value) };
+        if !value.is_hole() {
+            store.slot_barrier(self, address, value);
+        }
+    }
+
+    #[cold]
+    pub fn reserve_elements(self, store: &mut Store, needed: usize) {
+        let elements = self.elements.get();
+        if needed > elements.capacity() {
+            if self.is_prototype() {
+                store.prototypes_lack_elements.fire();
+            }
+            let grown = if elements.capacity() < 1 << 16 { elements.capacity() * 2 + 4 } else { elements.capacity() / 2 * 3 };
+            self.elements.set(elements.resized(store, needed.max(grown)));
+            store.barrier(self);
+        }
+    }
+
+    /// Creates an element that the object lacks, and lengthens an array to cover it.
+    pub fn add_element(self, store: &mut Store, index: u32, value: Value, attributes: Attributes) {
+        let position = index as usize;
+        let capacity = self.elements.get().capacity();
+        let dense = self.indexing().is_dense() && attributes == Attributes::DEFAULT && position < (capacity * 2 + MAX_GAP).min(Array::MAX_DENSE);
+        if !dense {
+            store.make_sparse(self);
+        } else if position >= capacity {
+            self.reserve_elements(store, position + 1);
+        }
+        self.as_array().inspect(|array| array.length.set(array.length.get().max(index + 1)));
+        if dense {
+            return self.set_dense_element(store, position, value);
+        }
+        if self.is_prototype() {
+            store.prototypes_lack_elements.fire();
+        }
+        store.add_property(self, Key::index(index), value, attributes);
+        store.consider_dense(self);
+    }
+}
+
+impl Array {
+    /// The most elements that are kept dense.
+    pub const MAX_DENSE: usize = 1 << 27;
+    /// The largest length for which room is made before the elements come.
+    pub const MAX_PREALLOCATED: usize = 1 << 25;
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.length.get() as usize
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn length_is_writable(&self) -> bool {
+        !self.length_is_frozen.get()
+    }
+}
+
+impl Gc<Array> {
+    #[inline(always)]
+    pub fn object(self) -> Gc<Object> {
+        // SAFETY: an array starts with an object.
+        unsafe { self.cast() }
+    }
+
+    /// A dense array is also extensible, and its length and elements are writable.
+    #[inline(always)]
+    pub fn is_dense(self) -> bool {
+        self.indexing().is_dense_array()
+    }
+
+    /// Appends an element, or a hole. The array must be extensible, with a writable length below the maximum.
+    #[inline(always)]
+    pub fn push(self, store: &mut Store, value: Value) {
+        let len = self.len();
+        if len < self.object.elements.get().capacity() {
+            self.length.set(len as u32 + 1);
+            self.object().set_dense_element(store, len, value);
+        } else if value.is_hole() {
+            self.set_len(store, len as u32 + 1);
+        } else {
+            self.object().add_element(store, len as u32, value, Attributes::DEFAULT);
+        }
+    }
+
+    /// Drops dense elements beyond the new length. Sparse ones must have been deleted.
+    pub fn set_len(self, store: &mut Store, len: u32) {
+        let (object, new, old) = (self.object(), len as usize, self.len());
+        let elements = object.elements.get();
+        if self.is_dense() && new < old {
+            elements.values()[new..old].fill(Value::HOLE);
+            if elements.capacity() > 256 && new < elements.capacity() / 8 {
+                object.elements.set(elements.resized(store, new * 2));
+                store.barrier(object);
+            }
+        } else if self.is_dense() && new > elements.capacity() {
+            if new <= Array::MAX_PREALLOCATED && store.heap.has_room(new * size_of::<Value>()) {
+                object.reserve_elements(store, new);
+            } else {
+                store.make_sparse(object);
+            }
+        }
+        self.length.set(len);
+    }
+
+    pub fn freeze_length(self, store: &mut Store) {
+        store.make_sparse(self.object());
+        self.length_is_frozen.set(true);
+    }
+
+    /// A dense array's elements, for moving them about or writing values that fit its kind as they are. The borrow
+    /// must end before anything else touches the array or collects.
+    pub fn edit_elements<'a>(self, store: &mut Store) -> &'a mut [Value] {
+        if self.indexing() == Indexing::Any {
+            store.barrier(self);
+        }
+        &mut self.object.elements.get().values()[..self.object().dense_len()]
+    }
+
+    /// Removes a dense array's first elements, in time proportional to their number.
+    pub fn drop_front(self, count: usize) {
+        assert!(self.is_dense() && count <= self.len());
+        self.object.elements.set(self.object.elements.get().without_first(count));
+        self.length.set((self.len() - count) as u32);
+    }
+
+    /// Inserts holes before a dense array's first element, in amortized time proportional to their number.
+    pub fn open_front(self, store: &mut Store, count: usize) {
+        assert!(self.is_dense());
+        let (elements, len) = (self.object.elements.get(), self.len());
+        let opened = elements.with_room_in_front(count).unwrap_or_else(|| {
+            if self.object().is_prototype() {
+                store.prototypes_lack_elements.fire();
+            }
+            let spare = len / 2 + 2;
+            let grown = Storage::new(store, spare + count + len + len / 4).without_first(spare);
+            grown.values()[count..count + len].copy_from_slice(&elements.values()[..len]);
+            store.barrier(self);
+            grown
+        });
+        self.object.elements.set(opened);
+        self.length.set((len + count) as u32);
+    }
+}
+
+impl Store {
+    /// An empty array. `shape` must be an array's, without properties.
+    #[inline(always)]
+    pub fn new_array_of_shape(&mut self, shape: ShapeId, kind: Indexing, capacity: usize) -> Gc<Array> {
+        debug_assert!(kind.is_dense_array() && self.shape(shape).kind() == Kind::Array);
+        // SAFETY: zeroes make the rest of an empty array.
+        unsafe {
+            let object = self.allocate_object(Kind::Array, shape, size_of::<Array>());
+            object.set_indexing(kind);
+            object.elements.set(Storage::new(self, capacity));
+            object.cast()
+        }
+    }
+
+    /// An array of `values`, which may include holes, whose kind is at least `kind`.
+    #[inline]
+    pub fn new_array_of_values(&mut self, shape: ShapeId, kind: Indexing, values: &[Value]) -> Gc<Array> {
+        let kind = if kind == Indexing::Any { kind } else { values.iter().fold(kind, |kind, &value| kind.max(Indexing::for_element(value))) };
+        let array = self.new_array_of_shape(shape, if kind == Indexing::Double { Indexing::Int32 } else { kind }, values.len());
+        array.length.set(values.len() as u32);
+        array.object.elements.get().values()[..values.len()].copy_from_slice(values);
+        if kind == Indexing::Double {
+            array.object().widen_elements(kind);
+        }
+        array
+    }
+
+    /// Gives a fresh object that is no array its elements.
+    pub fn fill_elements(&mut self, object: Gc<Object>, values: &[Value]) {
+        assert!(object.indexing() == Indexing::Object);
+        object.elements.set(Storage::new(self, values.len()));
+        object.elements.get().values()[..values.len()].copy_from_slice(values);
+        self.barrier(object);
+    }
+
+    /// Turns dense elements into properties.
+    pub fn make_sparse(&mut self, object: Gc<Object>) {
+        if object.indexing().is_dense() {
+            let elements = object.dense_elements();
+            object.set_indexing(Indexing::Sparse);
+            object.elements.set(Storage::empty());
+            for (index, &value) in elements.iter().enumerate().filter(|(_, value)| !value.is_hole()) {
+                self.add_property(object, Key::index(index as u32), value, Attributes::DEFAULT);
+            }
+        }
+    }
+
+    /// Goes back to dense elements once enough of them are there. Looks only each time that the dictionary doubles.
+    fn consider_dense(&mut self, object: Gc<Object>) {
+        let shape = self.shape_of(object);
+        let array = object.as_array();
+        let plain = object.indexing() == Indexing::Sparse && shape.is_extensible() && array.is_none_or(|array| array.length_is_writable());
+        if !plain || shape.slot_count() < 64 || !shape.slot_count().is_power_of_two() {
+            return;
+        }
+        let indexed: Vec<_> = shape.properties().filter_map(|property| Some((property.key.as_index()? as usize, property))).collect();
+        let needed = indexed.iter().map(|(index, _)| index + 1).chain(array.map(|array| array.len())).max().unwrap_or(0);
+        if needed > (indexed.len() * 16).min(Array::MAX_DENSE) || indexed.iter().any(|(_, property)| property.attributes != Attributes::DEFAULT) {
+            return;
+        }
+        object.elements.set(Storage::new(self, needed));
+        object.set_indexing(if array.is_some() { Indexing::Int32 } else { Indexing::Object });
+        self.barrier(object);
+        for &(index, property) in &indexed {
+            object.set_dense_element(self, index, object.slot(property.slot));
+        }
+        for (_, property) in indexed {
+            self.lookup(object, property.key).inspect(|&moved| self.remove_property(object, moved));
+        }
+    }
+}

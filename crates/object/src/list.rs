@@ -1,0 +1,189 @@
+//! Sequences of values that the collector can see.
+
+use std::marker::PhantomData;
+use std::ops::Deref;
+
+use surmise_gc::Header;
+
+use crate::{Gc, Key, Kind, Store, Trace, Value, Visitor};
+
+/// A cell with a fixed number of values, at first all holes.
+#[repr(C)]
+pub struct Values {
+    header: Header,
+}
+
+impl Gc<Values> {
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.header.word.get() as usize
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline(always)]
+    pub fn as_slice<'a>(self) -> &'a [Value] {
+        // SAFETY: the header counts the values that follow it.
+        unsafe { std::slice::from_raw_parts(self.tail(), self.len()) }
+    }
+
+    #[inline(always)]
+    pub fn get(self, index: usize) -> Value {
+        self.as_slice()[index]
+    }
+
+    #[inline(always)]
+    pub fn set(self, store: &mut Store, index: usize, value: Value) {
+        assert!(index < self.len());
+        // SAFETY: checked just above.
+        unsafe { self.set_unchecked(store, index, value) }
+    }
+
+    /// # Safety
+    /// `index` must be in range.
+    #[inline(always)]
+    pub unsafe fn get_unchecked(self, index: usize) -> Value {
+        debug_assert!(index < self.len());
+        // SAFETY: the caller's promise.
+        unsafe { self.tail::<Value>().add(index).read() }
+    }
+
+    /// # Safety
+    /// `index` must be in range.
+    #[inline(always)]
+    pub unsafe fn set_unchecked(self, store: &mut Store, index: usize, value: Value) {
+        debug_assert!(index < self.len());
+        // SAFETY: the caller's promise.
+        unsafe { self.tail::<Value>().add(index).write(value) };
+        store.barrier_for(self, value);
+    }
+}
+
+impl Store {
+    #[inline(always)]
+    pub fn new_values(&mut self, count: usize) -> Gc<Values> {
+        let cell = self.allocate::<Values>(Kind::Values, count.max(1) * size_of::<Value>());
+        cell.header.word.set(count as u32);
+        cell
+    }
+
+    #[inline]
+    pub fn new_values_from(&mut self, values: &[Value]) -> Gc<Values> {
+        let cell = self.new_values(values.len());
+        // SAFETY: the cell is fresh and has the room.
+        unsafe { cell.tail::<Value>().copy_from_nonoverlapping(values.as_ptr(), values.len()) };
+        cell
+    }
+}
+
+/// A type that is a [`Value`] to the collector.
+///
+/// # Safety
+/// It must be 64 bits that read as a value or a pointer to a cell.
+pub unsafe trait Word: Copy {}
+
+// SAFETY: it is one.
+unsafe impl Word for Value {}
+// SAFETY: a transparent wrapper of one.
+unsafe impl Word for Key {}
+// SAFETY: a pointer is boxed as it is.
+unsafe impl<T> Word for Gc<T> {}
+
+/// A growable list whose items survive a collection while the list is in a local variable or a traced payload.
+/// In a payload, change it through `edit`.
+pub struct List<T: Word = Value> {
+    items: Option<Gc<Values>>,
+    len: usize,
+    item: PhantomData<T>,
+}
+
+impl<T: Word> Default for List<T> {
+    fn default() -> Self {
+        List { items: None, len: 0, item: PhantomData }
+    }
+}
+
+impl<T: Word> List<T> {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn with_capacity(store: &mut Store, capacity: usize) -> Self {
+        List { items: Some(store.new_values(capacity)), ..Self::default() }
+    }
+
+    pub fn from_slice(store: &mut Store, items: &[T]) -> Self {
+        let mut list = Self::default();
+        list.extend(store, items);
+        list
+    }
+
+    fn base(&self) -> *mut T {
+        self.items.map_or(std::ptr::dangling_mut(), Gc::tail)
+    }
+
+    #[inline]
+    pub fn push(&mut self, store: &mut Store, item: T) {
+        self.extend(store, &[item]);
+    }
+
+    #[inline]
+    pub fn extend(&mut self, store: &mut Store, more: &[T]) {
+        let needed = self.len + more.len();
+        let items = match self.items {
+            Some(items) if needed <= items.len() => items,
+            _ => self.grow(store, needed),
+        };
+        // SAFETY: there is room for `needed` items.
+        unsafe { self.base().add(self.len).copy_from_nonoverlapping(more.as_ptr(), more.len()) };
+        self.len = needed;
+        store.barrier(items);
+    }
+
+    #[cold]
+    fn grow(&mut self, store: &mut Store, needed: usize) -> Gc<Values> {
+        let grown = store.new_values(needed.max(self.len * 2).max(4));
+        // SAFETY: the new cell is larger.
+        unsafe { grown.tail::<T>().copy_from_nonoverlapping(self.base(), self.len) };
+        *self.items.insert(grown)
+    }
+
+    pub fn pop(&mut self) -> Option<T> {
+        let last = self.last().copied()?;
+        self.truncate(self.len - 1);
+        Some(last)
+    }
+
+    pub fn truncate(&mut self, len: usize) {
+        if len < self.len {
+            // SAFETY: the range is inside the list, and zero is the hole.
+            unsafe { self.base().add(len).write_bytes(0, self.len - len) };
+            self.len = len;
+        }
+    }
+
+    /// The items, for writing. The borrow must end before anything can collect.
+    pub fn edit(&mut self, store: &mut Store) -> &mut [T] {
+        self.items.inspect(|&items| store.barrier(items));
+        // SAFETY: `len` items are initialized.
+        unsafe { std::slice::from_raw_parts_mut(self.base(), self.len) }
+    }
+}
+
+impl<T: Word> Deref for List<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        // SAFETY: `len` items are initialized.
+        unsafe { std::slice::from_raw_parts(self.base(), self.len) }
+    }
+}
+
+impl<T: Word> Trace for List<T> {
+    fn trace(&self, visitor: &mut Visitor) {
+        self.items.trace(visitor);
+    }
+}

@@ -1,0 +1,282 @@
+//! Objects, and the storage of their named properties. Nothing here checks attributes or extensibility.
+
+use std::cell::Cell;
+
+use surmise_gc::Header;
+
+use crate::storage::Storage;
+use crate::{Attributes, Boxed, Gc, Indexing, InlineSlots, Key, Kind, Shape, ShapeId, Store, Value, Visitor};
+
+/// The start of every object. In the header, `word` is the shape, `flags` the [`Indexing`], and `extra` the number
+/// of in-object slots, which follow.
+#[repr(C)]
+pub struct Object {
+    header: Header,
+    pub(crate) slots: Cell<Storage>,
+    pub(crate) elements: Cell<Storage>,
+}
+
+/// In the header's `extra` byte.
+const IS_PROTOTYPE: u8 = 0x80;
+
+/// Past this many named properties an object becomes a dictionary.
+const MAX_SHARED_PROPERTIES: usize = 200;
+/// A shape with this many transitions is the start of hash maps, not of records.
+const MAX_TRANSITIONS: usize = 512;
+
+/// Where a named property's value is: in the object, or out of line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Slot(i32);
+
+impl Slot {
+    #[inline(always)]
+    pub const fn inline(index: usize) -> Slot {
+        Slot((size_of::<Object>() + index * size_of::<Value>()) as i32)
+    }
+
+    #[inline(always)]
+    pub const fn outer(index: usize) -> Slot {
+        Slot(!(index as i32))
+    }
+
+    #[inline(always)]
+    pub fn is_inline(self) -> bool {
+        self.0 >= 0
+    }
+
+    /// In bytes, from the object or from its out-of-line slots.
+    #[inline(always)]
+    pub fn offset(self) -> usize {
+        if self.is_inline() { self.0 as usize } else { !self.0 as usize * size_of::<Value>() }
+    }
+}
+
+/// The answer to a lookup.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Property {
+    pub key: Key,
+    pub attributes: Attributes,
+    pub slot: Slot,
+    pub(crate) position: u32,
+}
+
+impl Gc<Object> {
+    #[inline(always)]
+    pub fn shape_id(self) -> ShapeId {
+        ShapeId(self.header.word.get())
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_shape_id(self, id: ShapeId) {
+        self.header.word.set(id.0);
+    }
+
+    pub(crate) fn is_prototype(self) -> bool {
+        self.header.extra.get() & IS_PROTOTYPE != 0
+    }
+
+    #[inline(always)]
+    fn slot_address(self, slot: Slot) -> *mut Value {
+        let base = if slot.is_inline() { self.as_ptr().cast() } else { self.slots.get().as_ptr() };
+        base.wrapping_byte_add(slot.offset())
+    }
+
+    /// `slot` must come from this object's shape.
+    #[inline(always)]
+    pub fn slot(self, slot: Slot) -> Value {
+        // SAFETY: the shape says that the slot exists.
+        unsafe { self.slot_address(slot).read() }
+    }
+
+    /// `slot` must come from this object's shape, whose field must be ready for the value.
+    #[inline(always)]
+    pub fn set_slot(self, store: &mut Store, slot: Slot, value: Value) {
+        let address = self.slot_address(slot);
+        // SAFETY: the shape says that the slot exists.
+        unsafe { address.write(value) };
+        store.slot_barrier(self, address, value);
+    }
+
+    /// Follows a transition that adds `slot`, whose field must be ready for the value.
+    #[inline(always)]
+    pub fn add_slot(self, store: &mut Store, shape: ShapeId, slot: Slot, value: Value) {
+        if !slot.is_inline() && slot.offset() >= self.slots.get().capacity() * size_of::<Value>() {
+            self.grow_slots(store);
+        }
+        self.set_shape_id(shape);
+        self.set_slot(store, slot, value);
+    }
+
+    #[cold]
+    pub fn grow_slots(self, store: &mut Store) {
+        let slots = self.slots.get();
+        self.slots.set(slots.resized(store, (slots.capacity() * 2).max(4)));
+        store.barrier(self);
+    }
+
+    #[inline(always)]
+    pub(crate) fn trace_parts(self, visitor: &mut Visitor) {
+        visitor.mark_shape(self.shape_id());
+        let inline = self.header.extra.get() & !IS_PROTOTYPE;
+        // SAFETY: the header counts the slots that follow.
+        visitor.mark_values(unsafe { std::slice::from_raw_parts(self.tail(), inline.into()) });
+        self.slots.get().trace(visitor, usize::MAX);
+        let numeric = matches!(self.indexing(), Indexing::Int32 | Indexing::Double);
+        self.elements.get().trace(visitor, if numeric { 0 } else { self.dense_len() });
+    }
+}
+
+impl Store {
+    /// # Safety
+    /// `bytes` must cover an object of this kind, and the caller must fill in whatever follows the `Object`.
+    #[inline(always)]
+    pub unsafe fn allocate_object(&mut self, kind: Kind, shape: ShapeId, bytes: usize) -> Gc<Object> {
+        let object = self.allocate::<Object>(kind, bytes - size_of::<Object>());
+        object.set_shape_id(shape);
+        object.set_indexing(if kind.is_exotic() { Indexing::Exotic } else { Indexing::Object });
+        object.slots.set(Storage::empty());
+        object.elements.set(Storage::empty());
+        object
+    }
+
+    /// An object of a shape without a payload, with a value for each of its properties. The shape's fields must be
+    /// ready for them: see [`Shape::admit_all`].
+    #[inline(always)]
+    pub fn new_object_of_shape(&mut self, id: ShapeId, values: &[Value]) -> Gc<Object> {
+        let shape = self.shape(id);
+        assert!(matches!(shape.kind, Kind::Object | Kind::Arguments) && values.len() == shape.slot_count());
+        self.note_construction(shape);
+        let (inline, outer) = values.split_at(values.len().min(shape.inline.into()));
+        // SAFETY: the slots are allocated here, and the zeroes in those that stay unused are holes.
+        unsafe {
+            let object = self.allocate_object(shape.kind, id, size_of::<Object>() + usize::from(shape.inline) * size_of::<Value>());
+            object.header.extra.set(shape.inline);
+            for (index, &value) in inline.iter().enumerate() {
+                object.tail::<Value>().add(index).write_volatile(value);
+            }
+            self.fill_outer_slots(object, outer);
+            object
+        }
+    }
+
+    /// Gives a fresh object its out-of-line values.
+    #[inline(always)]
+    pub(crate) fn fill_outer_slots(&mut self, object: Gc<Object>, values: &[Value]) {
+        if !values.is_empty() {
+            object.slots.set(Storage::new(self, values.len()));
+            object.slots.get().values()[..values.len()].copy_from_slice(values);
+        }
+    }
+
+    /// Gives a fresh object without in-object slots all the properties of `shape`, which extends its own.
+    pub fn fill_shape(&mut self, object: Gc<Object>, shape: ShapeId, values: &[Value]) {
+        let full = self.shape(shape);
+        assert!(full.kind == object.kind() && full.inline == 0 && full.slot_count() == values.len());
+        full.admit_all(values);
+        self.fill_outer_slots(object, values);
+        object.set_shape_id(shape);
+        self.barrier(object);
+    }
+
+    pub fn new_object_with_prototype(&mut self, prototype: Option<Gc<Object>>) -> Gc<Object> {
+        let shape = self.root_shape(Kind::Object, prototype, InlineSlots::for_literal(0));
+        self.new_object_of_shape(shape, &[])
+    }
+
+    #[inline(always)]
+    pub fn shape_of(&self, object: Gc<Object>) -> Gc<Boxed<Shape>> {
+        self.shape(object.shape_id())
+    }
+
+    /// Finds a named property, or a sparse element.
+    #[inline]
+    pub fn lookup(&self, object: Gc<Object>, key: Key) -> Option<Property> {
+        self.shape_of(object).lookup(key)
+    }
+
+    /// Adds a property that the object lacks. An index is only for an object without dense elements.
+    pub fn add_property(&mut self, object: Gc<Object>, key: Key, value: Value, attributes: Attributes) {
+        let shape = self.shape_of(object);
+        let position = shape.slot_count();
+        let shared = !shape.is_dictionary()
+            && position < MAX_SHARED_PROPERTIES
+            && shape.successor_count() < MAX_TRANSITIONS
+            && key.as_index().is_none()
+            && !attributes.contains(Attributes::LAZY);
+        let next = if shared { self.extend_shape(shape, key, attributes, value) } else { self.add_to_dictionary(object, key, attributes) };
+        object.add_slot(self, next.id, next.slot(position), value);
+    }
+
+    #[inline]
+    pub fn overwrite_property(&mut self, object: Gc<Object>, property: Property, value: Value) {
+        self.shape_of(object).note_overwrite(property, value);
+        object.set_slot(self, property.slot, value);
+    }
+
+    /// Changes a property's attributes and value together.
+    pub fn reconfigure_property(&mut self, object: Gc<Object>, property: Property, value: Value, attributes: Attributes) {
+        let shape = self.shape_of(object);
+        if attributes == property.attributes {
+            if object.slot(property.slot) != value {
+                self.overwrite_property(object, property, value);
+            }
+        } else if shape.is_dictionary() {
+            self.reconfigure_in_dictionary(object, property, attributes);
+            object.set_slot(self, property.slot, value);
+        } else {
+            object.set_slot(self, property.slot, value);
+            let changed = |other: Property| if other.key == property.key { attributes } else { other.attributes };
+            self.reshape(object, shape.prototype, shape.extensible, changed);
+        }
+    }
+
+    pub fn remove_property(&mut self, object: Gc<Object>, property: Property) {
+        let shape = self.shape_of(object);
+        match shape.parent() {
+            Some(parent) if property.position == parent.count => {
+                // The same key may be added again with another value.
+                shape.note_overwrite(property, object.slot(property.slot));
+                object.set_slot(self, property.slot, Value::UNDEFINED);
+                object.set_shape_id(parent.id);
+            }
+            _ => self.remove_from_dictionary(object, property),
+        }
+    }
+
+    pub fn replace_prototype(&mut self, object: Gc<Object>, prototype: Option<Gc<Object>>) {
+        let shape = self.shape_of(object);
+        if shape.is_dictionary() {
+            self.retarget_dictionary(object, prototype, shape.extensible);
+        } else {
+            self.reshape(object, prototype, shape.extensible, |property| property.attributes);
+        }
+    }
+
+    /// Makes the object not extensible, and takes `lost` from the attributes of all properties but private ones.
+    pub fn restrict(&mut self, object: Gc<Object>, lost: Attributes) {
+        self.make_sparse(object);
+        let shape = self.shape_of(object);
+        let restricted = |property: Property| if property.key.is_private() { property.attributes } else { property.attributes - lost };
+        if !shape.is_dictionary() {
+            return self.reshape(object, shape.prototype, false, restricted);
+        }
+        self.retarget_dictionary(object, shape.prototype, false);
+        for property in shape.properties().filter(|&property| restricted(property) != property.attributes).collect::<Vec<_>>() {
+            self.reconfigure_in_dictionary(object, property, restricted(property));
+        }
+    }
+
+    pub(crate) fn note_prototype(&mut self, object: Gc<Object>) {
+        object.header.extra.set(object.header.extra.get() | IS_PROTOTYPE);
+        let has_sparse_elements = || self.shape_of(object).properties().any(|property| property.key.as_index().is_some());
+        let exotic = object.kind().is_exotic() && !self.is_empty_string_object(object);
+        if exotic || object.elements.get().capacity() > 0 || (object.indexing().may_be_sparse() && has_sparse_elements()) {
+            self.prototypes_lack_elements.fire();
+        }
+    }
+
+    fn is_empty_string_object(&self, object: Gc<Object>) -> bool {
+        object.as_instance::<Gc<crate::Str>>().is_some_and(|string| string.is_empty())
+    }
+}

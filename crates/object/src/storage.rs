@@ -1,0 +1,123 @@
+//! Growable runs of values that belong to an object: its out-of-line slots, and its elements.
+//!
+//! The object points straight at the first value. The word before it holds the capacity, and how many values have
+//! been dropped from the front, so that `shift` moves one word rather than the array. Unused values are holes.
+//! The owner is what is traced and what takes the write barrier.
+
+use surmise_gc::Header;
+
+use crate::{Gc, Kind, Store, Value, Visitor};
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Prefix {
+    pub capacity: u32,
+    /// Inverted, so that the word reads as a number if the collector finds it in a remembered slot.
+    not_dropped: u32,
+}
+
+#[repr(C, align(8))]
+struct Empty(Prefix);
+
+static EMPTY: Empty = Empty(Prefix { capacity: 0, not_dropped: !0 });
+
+#[repr(C)]
+pub(crate) struct StorageCell {
+    header: Header,
+    pub prefix: Prefix,
+}
+
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Storage(*mut Value);
+
+impl Storage {
+    /// Above this capacity the collector remembers single slots rather than the owner.
+    pub const LARGE: usize = 512;
+
+    #[inline(always)]
+    pub fn empty() -> Storage {
+        Storage((&raw const EMPTY).wrapping_add(1).cast_mut().cast())
+    }
+
+    /// Room for at least `capacity` values.
+    #[inline(always)]
+    pub fn new(store: &mut Store, capacity: usize) -> Storage {
+        if capacity == 0 {
+            return Storage::empty();
+        }
+        let bytes = surmise_gc::Heap::rounded_size(size_of::<StorageCell>() + capacity * size_of::<Value>()) - size_of::<StorageCell>();
+        let cell = store.allocate::<StorageCell>(Kind::Bytes, bytes);
+        // SAFETY: the cell is fresh.
+        unsafe { (*cell.as_ptr()).prefix = Prefix { capacity: (bytes / size_of::<Value>()) as u32, not_dropped: !0 } };
+        Storage(cell.tail())
+    }
+
+    #[inline(always)]
+    fn prefix(self) -> Prefix {
+        // SAFETY: a prefix stands before the values.
+        unsafe { self.0.cast::<Prefix>().sub(1).read() }
+    }
+
+    #[inline(always)]
+    pub fn capacity(self) -> usize {
+        self.prefix().capacity as usize
+    }
+
+    #[inline(always)]
+    pub fn as_ptr(self) -> *mut Value {
+        self.0
+    }
+
+    #[inline(always)]
+    pub fn values<'a>(self) -> &'a mut [Value] {
+        // SAFETY: the prefix counts the values. Callers keep the borrow short.
+        unsafe { std::slice::from_raw_parts_mut(self.0, self.capacity()) }
+    }
+
+    /// A copy with room for at least `capacity` values.
+    pub fn resized(self, store: &mut Store, capacity: usize) -> Storage {
+        let resized = Storage::new(store, capacity);
+        let kept = self.capacity().min(resized.capacity());
+        resized.values()[..kept].copy_from_slice(&self.values()[..kept]);
+        resized
+    }
+
+    pub fn without_first(self, count: usize) -> Storage {
+        let Prefix { capacity, not_dropped } = self.prefix();
+        if count >= capacity as usize {
+            return Storage::empty();
+        }
+        // SAFETY: the new prefix lands on the last value that is dropped, or on the old prefix.
+        unsafe {
+            self.0.sub(1).write_bytes(0, count);
+            let rest = self.0.add(count);
+            rest.cast::<Prefix>().sub(1).write(Prefix { capacity: capacity - count as u32, not_dropped: not_dropped - count as u32 });
+            Storage(rest)
+        }
+    }
+
+    /// Takes back room that was dropped from the front, as holes.
+    pub fn with_room_in_front(self, count: usize) -> Option<Storage> {
+        let Prefix { capacity, not_dropped } = self.prefix();
+        // SAFETY: the dropped values are still part of the cell, and were cleared.
+        (!not_dropped as usize >= count).then(|| unsafe {
+            self.0.sub(1).write(Value::HOLE);
+            let all = self.0.sub(count);
+            all.cast::<Prefix>().sub(1).write(Prefix { capacity: capacity + count as u32, not_dropped: not_dropped + count as u32 });
+            Storage(all)
+        })
+    }
+
+    /// Keeps the cell alive, and the first `used` values.
+    #[inline(always)]
+    pub fn trace(self, visitor: &mut Visitor, used: usize) {
+        let prefix = self.prefix();
+        if prefix.capacity != 0 {
+            let cell = self.0.wrapping_sub(!prefix.not_dropped as usize).cast::<StorageCell>().wrapping_sub(1);
+            // SAFETY: that is where the storage was allocated.
+            visitor.mark_leaf(unsafe { Gc::<StorageCell>::from_cell(std::ptr::NonNull::new_unchecked(cell.cast())) });
+            visitor.mark_values(&self.values()[..used.min(prefix.capacity as usize)]);
+        }
+    }
+}

@@ -1,0 +1,313 @@
+//! Strings: flat, rope or slice, in Latin-1 or UTF-16.
+//!
+//! Every form but a rope has a pointer to its units, so reading one costs the same in all of them. A rope becomes
+//! a slice of a buffer when it is first read, and a string that has been used as a key points into its atom.
+
+use std::cell::Cell;
+use std::ops::Range;
+
+use smallvec::SmallVec;
+use surmise_gc::Header;
+
+use crate::{Bytes, Gc, Indexing, Key, Kind, ShapeId, Store, StrBuilder, Units, Visitor};
+
+#[repr(C)]
+pub struct Str {
+    header: Header,
+    pub(crate) len: Cell<u32>,
+    /// Zero until it is needed.
+    pub(crate) hash: Cell<u32>,
+    /// Null in a rope.
+    pub(crate) data: Cell<*const u8>,
+}
+
+/// What follows a string that does not hold its own units: a rope's halves, or a slice's owner.
+#[repr(C)]
+struct Links {
+    left: Cell<Option<Gc<Header>>>,
+    right: Cell<Option<Gc<Header>>>,
+}
+
+/// Below this length, copying is cheaper than a rope or a slice.
+const SHORT: usize = 24;
+
+impl Str {
+    /// The most code units that a string may have.
+    pub const MAX_LEN: usize = (1 << 29) - 24;
+
+    pub(crate) const WIDE: u8 = 1;
+    pub(crate) const ATOM: u8 = 2;
+    /// `data` points into the equal atom.
+    pub(crate) const FORWARDED: u8 = 4;
+    /// The atom spells an array index.
+    pub(crate) const INDEX: u8 = 8;
+    const LINKED: u8 = 16;
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len.get() as usize
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn has(&self, flags: u8) -> bool {
+        self.header.extra.get() & flags != 0
+    }
+
+    #[inline(always)]
+    pub(crate) fn add_flags(&self, flags: u8) {
+        self.header.extra.set(self.header.extra.get() | flags);
+    }
+
+    /// Two different atoms are never equal.
+    #[inline(always)]
+    pub fn is_atom(&self) -> bool {
+        self.has(Str::ATOM)
+    }
+
+    pub(crate) fn owns_units(&self) -> bool {
+        !self.has(Str::LINKED | Str::FORWARDED)
+    }
+}
+
+impl Gc<Str> {
+    fn links<'a>(self) -> &'a Links {
+        debug_assert!(self.has(Str::LINKED));
+        // SAFETY: a linked string was allocated with them.
+        unsafe { &*self.tail() }
+    }
+
+    fn halves(self) -> [Gc<Str>; 2] {
+        // SAFETY: both links of a rope are strings.
+        [&self.links().left, &self.links().right].map(|link| unsafe { link.get().unwrap_unchecked().cast() })
+    }
+
+    /// The atom with this text, if the string is it or has met it.
+    #[inline(always)]
+    pub fn known_atom(self) -> Option<Gc<Str>> {
+        // SAFETY: an atom's units follow its `Str`, and a forwarded string points at them.
+        self.has(Str::ATOM | Str::FORWARDED).then(|| unsafe { crate::Value::from_bits(self.data.get() as u64 - size_of::<Str>() as u64).assume() })
+    }
+
+    #[inline(always)]
+    pub(crate) fn known_name(self) -> Option<Key> {
+        self.known_atom().filter(|_| !self.has(Str::INDEX)).map(|atom| Key(atom.into()))
+    }
+
+    /// The units, unless this is a rope.
+    #[inline(always)]
+    pub fn flat_units<'a>(self) -> Option<Units<'a>> {
+        let data = self.data.get();
+        // SAFETY: `data` points at `len` units inside a cell, which a pointer to them keeps alive.
+        (!data.is_null()).then(|| unsafe {
+            if self.has(Str::WIDE) {
+                Units::Utf16(std::slice::from_raw_parts(data.cast(), self.len()))
+            } else {
+                Units::Latin1(std::slice::from_raw_parts(data, self.len()))
+            }
+        })
+    }
+
+    /// The units. They stay valid, across collections too, while a local variable holds them.
+    #[inline(always)]
+    pub fn units<'a>(self, store: &mut Store) -> Units<'a> {
+        self.flat_units().unwrap_or_else(|| self.flatten(store))
+    }
+
+    /// Shows `visit` the flat pieces, last first.
+    fn pieces_reversed<'a>(self, mut visit: impl FnMut(Units<'a>) -> bool) {
+        let mut pending: SmallVec<[Gc<Str>; 16]> = SmallVec::new();
+        let mut next = Some(self);
+        while let Some(piece) = next {
+            next = match piece.flat_units() {
+                Some(units) if !visit(units) => return,
+                Some(_) => pending.pop(),
+                None => {
+                    let [left, right] = piece.halves();
+                    pending.push(left);
+                    Some(right)
+                }
+            };
+        }
+    }
+
+    /// For messages and output. Lone surrogates become U+FFFD.
+    pub fn to_lossy(self) -> String {
+        if let Some(units) = self.flat_units() {
+            return units.to_lossy();
+        }
+        let mut units = vec![0; self.len()];
+        self.copy_backwards(0, |range, piece| piece.copy_to_wide(&mut units[range]));
+        String::from_utf16_lossy(&units)
+    }
+
+    /// Hands each piece after the first `skip` units to `copy`, with its place.
+    fn copy_backwards(self, skip: usize, mut copy: impl FnMut(Range<usize>, Units<'_>)) {
+        let mut end = self.len();
+        self.pieces_reversed(|piece| {
+            copy(end - piece.len()..end, piece);
+            end -= piece.len();
+            end > skip
+        });
+    }
+
+    /// A loop that appends to a string and reads it stays linear: the buffer gets spare room the second time that
+    /// its text starts a rope, and later ropes are written into that room.
+    #[cold]
+    fn flatten<'a>(self, store: &mut Store) -> Units<'a> {
+        let width = 1 + usize::from(self.has(Str::WIDE));
+        let size = self.len() * width;
+        let mut first = self;
+        while first.data.get().is_null() {
+            first = first.halves()[0];
+        }
+        let extended = first.sole_buffer().filter(|_| first.has(Str::WIDE) == self.has(Str::WIDE));
+        let (buffer, skip) = match extended {
+            Some(buffer) if buffer.len() >= size => (buffer, first.len()),
+            Some(_) if first.len() > self.len() / 2 => (store.new_bytes(size + size / 2), 0),
+            _ => (store.new_bytes(size), 0),
+        };
+        buffer.header().word.set(size as u32);
+        // SAFETY: the buffer has `size` bytes, and no string shows the part that is written.
+        unsafe {
+            let base = buffer.data();
+            if width == 2 {
+                self.copy_backwards(skip, |at, piece| piece.copy_to_wide(std::slice::from_raw_parts_mut(base.cast::<u16>().add(at.start), at.len())));
+            } else {
+                self.copy_backwards(skip, |at, piece| piece.copy_to_narrow(std::slice::from_raw_parts_mut(base.add(at.start), at.len())));
+            }
+            self.links().left.set(Some(buffer.cast()));
+        }
+        self.links().right.set(None);
+        self.data.set(buffer.data());
+        store.barrier(self);
+        self.units(store)
+    }
+
+    /// The buffer whose whole used part this string shows.
+    fn sole_buffer(self) -> Option<Gc<Bytes>> {
+        let owner = self.owner();
+        // SAFETY: a string's owner is a string or a buffer.
+        let buffer: Gc<Bytes> = (owner.kind() == Kind::Bytes).then(|| unsafe { owner.cast() })?;
+        (buffer.header().word.get() as usize == self.len() << usize::from(self.has(Str::WIDE))).then_some(buffer)
+    }
+
+    /// The cell that holds a flat string's units.
+    fn owner(self) -> Gc<Header> {
+        match self.known_atom() {
+            None if self.has(Str::LINKED) => self.links().left.get().expect("a flat string has an owner"),
+            // SAFETY: every cell starts with a header.
+            atom => unsafe { atom.unwrap_or(self).cast() },
+        }
+    }
+
+    #[inline]
+    pub(crate) fn trace_links(self, visitor: &mut Visitor) {
+        if self.data.get().is_null() {
+            self.halves().into_iter().for_each(|half| visitor.mark(half));
+        } else if !self.owns_units() {
+            visitor.mark(self.owner());
+        }
+    }
+
+    #[inline]
+    pub fn equals(self, store: &mut Store, other: Gc<Str>) -> bool {
+        self == other || (self.len() == other.len() && !(self.is_atom() && other.is_atom()) && self.units(store) == other.units(store))
+    }
+}
+
+impl Store {
+    #[inline(always)]
+    fn allocate_string(&mut self, len: usize, flags: u8, tail: usize) -> Gc<Str> {
+        let string = self.allocate::<Str>(Kind::String, tail);
+        string.header.word.set(ShapeId::STRING.0);
+        string.header.flags.set(Indexing::String as u8);
+        string.header.extra.set(flags);
+        string.len.set(len as u32);
+        string
+    }
+
+    /// A string that holds its own copy of the parts, in the narrowest form.
+    #[inline]
+    pub(crate) fn new_flat<const N: usize>(&mut self, parts: [Units<'_>; N]) -> Gc<Str> {
+        let len = parts.iter().map(|part| part.len()).sum();
+        let wide = !parts.iter().all(|part| part.fits_latin1());
+        let string = self.allocate_string(len, if wide { Str::WIDE } else { 0 }, len << usize::from(wide));
+        string.data.set(string.tail());
+        let mut start = 0;
+        for part in parts {
+            // SAFETY: the tail has room for all parts.
+            unsafe {
+                if wide {
+                    part.copy_to_wide(std::slice::from_raw_parts_mut(string.tail::<u16>().add(start), part.len()));
+                } else {
+                    part.copy_to_narrow(std::slice::from_raw_parts_mut(string.tail::<u8>().add(start), part.len()));
+                }
+            }
+            start += part.len();
+        }
+        string
+    }
+
+    /// The text must not be longer than [`Str::MAX_LEN`].
+    #[inline]
+    pub fn new_string_from(&mut self, units: Units<'_>) -> Gc<Str> {
+        match (units.len(), units.get(0)) {
+            (1, Some(unit)) => self.unit_string(unit),
+            (0, _) => self.empty_string(),
+            _ => self.new_flat([units]),
+        }
+    }
+
+    pub fn new_string(&mut self, text: &str) -> Gc<Str> {
+        if text.is_ascii() {
+            return self.new_string_from(Units::Latin1(text.as_bytes()));
+        }
+        let mut builder = StrBuilder::default();
+        builder.push_str(text);
+        self.new_string_from(builder.units())
+    }
+
+    /// `None` if the result would be too long.
+    #[inline]
+    pub fn try_concat(&mut self, left: Gc<Str>, right: Gc<Str>) -> Option<Gc<Str>> {
+        let len = left.len() + right.len();
+        if left.is_empty() || right.is_empty() {
+            return Some(if left.is_empty() { right } else { left });
+        }
+        if len < SHORT {
+            let parts = [left.units(self), right.units(self)];
+            return Some(self.new_flat(parts));
+        }
+        if len > Str::MAX_LEN {
+            return None;
+        }
+        let wide = (left.header.extra.get() | right.header.extra.get()) & Str::WIDE;
+        let rope = self.allocate_string(len, wide | Str::LINKED, size_of::<Links>());
+        // SAFETY: every cell starts with a header.
+        unsafe {
+            rope.links().left.set(Some(left.cast()));
+            rope.links().right.set(Some(right.cast()));
+        }
+        Some(rope)
+    }
+
+    pub fn substring(&mut self, string: Gc<Str>, range: Range<usize>) -> Gc<Str> {
+        if range == (0..string.len()) {
+            return string;
+        }
+        let units = string.units(self).slice(range);
+        if units.len() < SHORT {
+            return self.new_string_from(units);
+        }
+        let flags = string.header.extra.get() & Str::WIDE | Str::LINKED;
+        let slice = self.allocate_string(units.len(), flags, size_of::<Links>());
+        slice.data.set(crate::with_units!(units, |units| units.as_ptr().cast()));
+        slice.links().left.set(Some(string.owner()));
+        slice
+    }
+}
