@@ -1,5 +1,4 @@
-//! A JavaScript parser made for an engine: source text in; an arena AST with resolved scopes, or the first early
-//! error, out. Inner functions are checked at load, and parsed again when they are first needed.
+#![doc = include_str!("../README.md")]
 
 mod arena;
 pub mod ast;
