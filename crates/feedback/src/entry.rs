@@ -59,6 +59,10 @@ impl Entry {
         Entry { chain, epoch: unsafe { *chain }, ..self }
     }
 
+    pub fn accepting(self, accepts: Types) -> Entry {
+        Entry { accepts, ..self }
+    }
+
     pub fn held_by(self, holder: Gc<Object>) -> Entry {
         Entry { target: holder.address() as u64, ..self }
     }

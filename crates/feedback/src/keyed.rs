@@ -1,7 +1,7 @@
 //! The inline cache of one access with a computed key.
 
 use surmise_events::CacheState;
-use surmise_object::{Indexing, Key, Types};
+use surmise_object::{Indexing, Key, Types, Value};
 
 use crate::PropertySite;
 
@@ -41,6 +41,14 @@ impl KeyedSite {
     #[inline(always)]
     pub fn note_indexing(&mut self, indexing: Indexing) {
         self.indexings |= 1 << indexing as u8;
+    }
+
+    /// Notes an element that was read from `receiver`.
+    #[inline(always)]
+    pub fn note_element(&mut self, receiver: Value, element: Value) {
+        if !element.is_int() && receiver.as_cell().is_some_and(|cell| cell.indexing() == Indexing::Uint32Array) {
+            self.flags |= KeyedFlags::BIG_UNSIGNED;
+        }
     }
 
     /// The kinds of receiver that have met an index.

@@ -19,11 +19,6 @@ pub struct Object {
 /// In the header's `extra` byte.
 const IS_PROTOTYPE: u8 = 0x80;
 
-/// Past this many named properties an object becomes a dictionary.
-const MAX_SHARED_PROPERTIES: usize = 200;
-/// A shape with this many transitions is the start of hash maps, not of records.
-const MAX_TRANSITIONS: usize = 512;
-
 /// Where a named property's value is: in the object, or out of line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -199,9 +194,7 @@ impl Store {
     pub fn add_property(&mut self, object: Gc<Object>, key: Key, value: Value, attributes: Attributes) {
         let shape = self.shape_of(object);
         let position = shape.slot_count();
-        let shared = !shape.is_dictionary()
-            && position < MAX_SHARED_PROPERTIES
-            && shape.successor_count() < MAX_TRANSITIONS
+        let shared = shape.can_share_addition(key)
             && key.as_index().is_none()
             && !attributes.contains(Attributes::LAZY);
         let next = if shared { self.extend_shape(shape, key, attributes, value) } else { self.add_to_dictionary(object, key, attributes) };

@@ -224,12 +224,12 @@ impl Shape {
         }
     }
 
-    pub(crate) fn successor_count(&self) -> usize {
-        match &self.transitions {
-            Transitions::None => 0,
-            Transitions::One(..) => 1,
-            Transitions::Many(all) => all.len(),
-        }
+    /// Whether an object of this shape still looks like a record, rather than a hash map, with `key` added.
+    pub fn can_share_addition(&self, key: Key) -> bool {
+        const MAX_PROPERTIES: usize = 200;
+        const MAX_TRANSITIONS: usize = 512;
+        let crowded = matches!(&self.transitions, Transitions::Many(all) if all.len() >= MAX_TRANSITIONS);
+        !self.is_dictionary() && self.slot_count() < MAX_PROPERTIES && (!crowded || self.transition(key, Attributes::DEFAULT).is_some())
     }
 
     /// A shape like this one with a table of its own, and no transitions.

@@ -1,0 +1,100 @@
+//! Operators on BigInts.
+
+use std::cmp::Ordering;
+
+use num_bigint::{BigInt as Big, Sign};
+use num_traits::{FromPrimitive, Signed, ToPrimitive, Zero};
+
+use crate::*;
+
+impl Vm {
+    /// No operation on BigInts can be interrupted, so their size is bounded.
+    pub const MAX_BIGINT_BITS: u64 = 1 << 20;
+
+    fn check_bigint_bits(&mut self, bits: u64) -> JsResult<()> {
+        if bits > Vm::MAX_BIGINT_BITS { Err(self.range_error("Maximum BigInt size exceeded")) } else { Ok(()) }
+    }
+
+    /// Boxes a result, unless it is too large.
+    pub fn bigint_value(&mut self, value: impl Into<Big>) -> JsResult {
+        let value = value.into();
+        self.check_bigint_bits(value.bits())?;
+        Ok(self.new_bigint(value).into())
+    }
+
+    pub(crate) fn bigint_binary(&mut self, op: BinaryOp, a: &Big, b: &Big) -> JsResult {
+        let amount = b.magnitude().to_u64().unwrap_or(u64::MAX);
+        let result = match op {
+            BinaryOp::Div | BinaryOp::Rem if b.is_zero() => return Err(self.range_error("Division by zero")),
+            BinaryOp::Pow if b.is_negative() => return Err(self.range_error("Exponent must be non-negative")),
+            BinaryOp::Shr => return Err(self.type_error("BigInts have no unsigned right shift, use >> instead")),
+            BinaryOp::Add => a + b,
+            BinaryOp::Sub => a - b,
+            BinaryOp::Mul => a * b,
+            BinaryOp::Div => a / b,
+            BinaryOp::Rem => a % b,
+            BinaryOp::BitAnd => a & b,
+            BinaryOp::BitOr => a | b,
+            BinaryOp::BitXor => a ^ b,
+            BinaryOp::Pow if a.bits() <= 1 => a.pow(if b.is_zero() { 0 } else { 2 + u32::from(b.bit(0)) }),
+            BinaryOp::Pow => {
+                self.check_bigint_bits((a.bits() - 1).saturating_mul(amount))?;
+                a.pow(amount as u32)
+            }
+            BinaryOp::Shl | BinaryOp::Sar if a.is_zero() || (op == BinaryOp::Sar) != b.is_negative() => a >> amount.min(a.bits()),
+            BinaryOp::Shl | BinaryOp::Sar => {
+                self.check_bigint_bits(a.bits().saturating_add(amount))?;
+                a << amount
+            }
+        };
+        self.bigint_value(result)
+    }
+
+    pub(crate) fn bigint_unary(&mut self, op: UnaryOp, bigint: Gc<BigInt>) -> JsResult {
+        let value: &Big = &bigint;
+        self.bigint_value(match op {
+            UnaryOp::Negate => -value,
+            UnaryOp::BitNot => !value,
+            UnaryOp::Increment => value + 1,
+            UnaryOp::Decrement => value - 1,
+            UnaryOp::ToNumber | UnaryOp::ToNumeric => return Ok(bigint.into()),
+        })
+    }
+
+    /// `None` if the text spells no integer.
+    pub fn parse_bigint(&mut self, string: Gc<Str>) -> JsResult<Option<Big>> {
+        let Some(text) = numeric::trimmed_ascii(string.units(self)) else { return Ok(None) };
+        let (sign, radix, digits) = match (numeric::radix_prefix(&text), &*text) {
+            (_, []) => return Ok(Some(Big::ZERO)),
+            (Some((radix, digits)), _) => (Sign::Plus, radix, digits),
+            (None, [b'-', digits @ ..]) => (Sign::Minus, 10, digits),
+            (None, [b'+', digits @ ..] | digits) => (Sign::Plus, 10, digits),
+        };
+        let values: Option<Vec<u8>> = digits.iter().map(|&digit| char::from(digit).to_digit(radix).map(|digit| digit as u8)).collect();
+        let Some(values) = values.filter(|values| !values.is_empty()) else { return Ok(None) };
+        let significant = &values[values.iter().take_while(|&&digit| digit == 0).count()..];
+        self.check_bigint_bits(significant.len().saturating_sub(1) as u64 * u64::from(radix.ilog2()))?;
+        Ok(Big::from_radix_be(sign, significant, radix))
+    }
+
+    pub fn to_bigint(&mut self, value: Value) -> JsResult<Gc<BigInt>> {
+        let primitive = self.to_primitive(value, Hint::Number)?;
+        let complaint = |vm: &Vm| format!("Cannot convert {} to a BigInt", vm.describe(primitive));
+        let converted = match primitive.unpack() {
+            Unpacked::BigInt(bigint) => return Ok(bigint),
+            Unpacked::Boolean(flag) => u8::from(flag).into(),
+            Unpacked::String(string) => self.parse_bigint(string)?.ok_or_else(|| self.syntax_error(complaint(self)))?,
+            _ => return Err(self.type_error(complaint(self))),
+        };
+        self.check_bigint_bits(converted.bits())?;
+        Ok(self.new_bigint(converted))
+    }
+}
+
+/// Exact, and `None` against NaN.
+pub(crate) fn compare_with_number(bigint: &Big, number: f64) -> Option<Ordering> {
+    match Big::from_f64(number.trunc()) {
+        Some(whole) => Some(bigint.cmp(&whole).then(0.0.partial_cmp(&number.fract())?)),
+        None => 0.0.partial_cmp(&number),
+    }
+}

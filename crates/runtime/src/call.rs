@@ -1,0 +1,178 @@
+//! Calling and constructing any value.
+
+use surmise_bytecode::FunctionKind;
+
+use crate::context::Construction;
+use crate::*;
+
+impl Vm {
+    /// The most arguments that `apply` or a spread may pass.
+    pub const MAX_ARGUMENTS: usize = 1 << 18;
+
+    /// `arguments` are copied before anything can collect.
+    #[inline]
+    pub fn call(&mut self, callee: impl Into<Value>, this: impl Into<Value>, arguments: &[Value]) -> JsResult {
+        self.with_window(callee.into(), this.into(), &[arguments], Value::UNDEFINED)
+    }
+
+    /// `new_target` is usually the constructor itself.
+    pub fn construct(&mut self, callee: impl Into<Value>, arguments: &[Value], new_target: impl Into<Value>) -> JsResult<Gc<Object>> {
+        let result = self.with_window(callee.into(), Value::HOLE, &[arguments], new_target.into())?;
+        Ok(result.as_object().expect("constructors give objects"))
+    }
+
+    /// Calls the method `key` of any value.
+    pub fn invoke(&mut self, this: impl Into<Value>, key: Key, arguments: &[Value]) -> JsResult {
+        let this = this.into();
+        let method = self.get_value(this, key)?;
+        if !method.is_callable() {
+            return Err(self.type_error(format!("{key} is not a function")));
+        }
+        self.call(method, this, arguments)
+    }
+
+    #[inline(always)]
+    fn with_window(&mut self, callee: Value, this: Value, parts: &[&[Value]], new_target: Value) -> JsResult {
+        let count: usize = parts.iter().map(|part| part.len()).sum();
+        self.check_depth()?;
+        let window = self.push_values(count + 2)?;
+        // SAFETY: the window has room for all of them, and is on the value stack until the call returns.
+        let result = unsafe {
+            for (index, &value) in [callee, this].iter().chain(parts.iter().copied().flatten()).enumerate() {
+                window.add(index).write_volatile(value);
+            }
+            if new_target.is_undefined() { self.call_window(window, count) } else { self.construct_window(window, count, new_target) }
+        };
+        self.stack.top = window;
+        result
+    }
+
+    /// # Safety
+    /// As for an [`EntryPoint`], but the callee may be any value.
+    #[inline(always)]
+    pub unsafe fn call_window(&mut self, window: *const Value, count: usize) -> JsResult {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match Closure::of(window.read()) {
+                Some(closure) => self.enter_closure(closure, window, count, Value::UNDEFINED),
+                None => self.call_other(&Args::new(window, count, Value::UNDEFINED), window.read()),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`call_window`](Self::call_window). The word for `this` is overwritten.
+    #[inline]
+    pub unsafe fn construct_window(&mut self, window: *mut Value, count: usize, new_target: Value) -> JsResult {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let callee = window.read();
+            if !self.is_constructor(callee) {
+                return Err(self.operand_error(callee, "is not a constructor"));
+            }
+            let Some(closure) = Closure::of(callee) else {
+                window.add(1).write(Value::UNDEFINED);
+                return self.call_other(&Args::new(window, count, new_target), callee);
+            };
+            let this = if closure.context.kind == FunctionKind::DerivedConstructor { Value::HOLE } else { self.new_this(new_target)? };
+            window.add(1).write(this);
+            let result = self.enter_closure(closure, window, count, new_target)?;
+            Ok(if result.is_object() { result } else { this })
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn enter_closure(&mut self, closure: Gc<Closure>, window: *const Value, count: usize, new_target: Value) -> JsResult {
+        let realm = self.realm;
+        // SAFETY: the caller's promise.
+        let result = unsafe { (closure.context.entry)(self, window, count, new_target) };
+        self.realm = realm;
+        Thrown::check(result)
+    }
+
+    #[inline(always)]
+    fn call_other(&mut self, args: &Args, callee: Value) -> JsResult {
+        match Native::of(callee) {
+            Some(native) => self.in_realm(native.realm, |vm| (native.builtin.call)(vm, args)),
+            None => self.call_indirect(args, callee),
+        }
+    }
+
+    #[inline(never)]
+    fn call_indirect(&mut self, args: &Args, callee: Value) -> JsResult {
+        if let Some(bound) = callee.as_instance::<Bound>() {
+            let new_target = if args.new_target() == callee { bound.target.into() } else { args.new_target() };
+            self.with_window(bound.target.into(), bound.this, &[bound.arguments.as_slice(), args.all()], new_target)
+        } else if callee.is_callable() {
+            self.check_depth()?;
+            exotic::proxy::call(self, args)
+        } else {
+            Err(self.operand_error(callee, "is not a function"))
+        }
+    }
+
+    /// The object that a base constructor starts with.
+    #[inline(always)]
+    pub fn new_this(&mut self, new_target: Value) -> JsResult {
+        let cached = Closure::of(new_target).and_then(|closure| {
+            let constructor = Closure::object(closure);
+            let cached = closure.context.construction.filter(|cached| cached.constructor_shape == constructor.shape_id())?;
+            (constructor.slot(cached.prototype_slot) == cached.prototype).then_some(cached.instance_shape)
+        });
+        let shape = match cached {
+            Some(shape) => shape,
+            None => self.instance_shape(new_target)?,
+        };
+        Ok(self.new_object_of_shape(shape, &[]).into())
+    }
+
+    #[inline(never)]
+    fn instance_shape(&mut self, new_target: Value) -> JsResult<ShapeId> {
+        let prototype = self.prototype_for(new_target, Standard::ObjectPrototype)?;
+        let instance_shape = self.root_shape(Kind::Object, Some(prototype), InlineSlots::Learned);
+        if let Some(closure) = Closure::of(new_target)
+            && let shape = self.shape_of(Closure::object(closure))
+            && let Some(property) = shape.lookup(self.names.prototype)
+            && shape.allow_caching(true)
+        {
+            let cached = Construction { constructor_shape: shape.id(), prototype_slot: property.slot, prototype: prototype.into(), instance_shape };
+            closure.context.edit_untraced().construction = Some(cached);
+        }
+        Ok(instance_shape)
+    }
+
+    /// The elements of an array-like, as arguments.
+    pub fn list_from_array_like(&mut self, value: Value) -> JsResult<List> {
+        let object = value.as_object().ok_or_else(|| self.type_error("The argument list is not an object"))?;
+        let length = self.length_of(object)?;
+        if length > Vm::MAX_ARGUMENTS as u64 {
+            return Err(self.stack_overflow());
+        }
+        let mut list = List::with_capacity(self, length as usize);
+        for index in 0..length {
+            let element = self.get_index(object, index)?;
+            list.push(self, element);
+        }
+        Ok(list)
+    }
+
+    /// `callee.apply(this, array_like)`, for a callee that is known to be callable.
+    pub fn apply(&mut self, callee: Value, this: Value, array_like: Value) -> JsResult {
+        if array_like.is_nullish() {
+            return self.call(callee, this, &[]);
+        }
+        match array_like.as_array().filter(|array| array.is_dense()).map(|array| array.object().dense_elements()) {
+            Some(elements) if !elements.contains(&Value::HOLE) => self.call(callee, this, elements),
+            _ => {
+                let arguments = self.list_from_array_like(array_like)?;
+                self.call(callee, this, &arguments)
+            }
+        }
+    }
+
+    /// A call, or with a `new_target` a construction, whose arguments are an array literal without holes.
+    pub fn call_spread(&mut self, callee: Value, this: Value, array: Value, new_target: Value) -> JsResult {
+        let array = array.as_object().expect("an array literal");
+        self.with_window(callee, this, &[array.dense_elements()], new_target)
+    }
+}

@@ -1,0 +1,155 @@
+//! A function's bytecode, linked to one heap.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use surmise_bytecode::{Child, Const, Constant, Function, Immediate, Liveness, Pc, Template, Text};
+use surmise_events::{Event, Site, Topic};
+use surmise_feedback::SlotLayout;
+
+use crate::*;
+
+/// What all closures and contexts of one function share.
+pub struct Code {
+    pub template: Arc<Template>,
+    /// Made at the first call.
+    body: Option<Box<Body>>,
+}
+
+pub struct Body {
+    pub function: Function,
+    /// A list of keys or of elements is a [`Values`] cell.
+    pub constants: Gc<Values>,
+    pub(crate) layout: SlotLayout,
+    children: Box<[Option<Gc<Boxed<Code>>>]>,
+    /// One for each tagged template; the hole until it has run.
+    pub template_objects: Gc<Values>,
+    liveness: OnceCell<Liveness>,
+}
+
+impl Body {
+    pub fn liveness(&self) -> &Liveness {
+        self.liveness.get_or_init(|| Liveness::of(&self.function))
+    }
+
+    pub fn constant(&self, index: Const) -> Value {
+        self.constants.get(index.index())
+    }
+
+    fn external_bytes(&self) -> usize {
+        size_of::<Body>() + 2 * size_of_val(&*self.function.code) + self.children.len() * size_of::<Template>()
+    }
+}
+
+impl Trace for Code {
+    fn trace(&self, visitor: &mut Visitor) {
+        if let Some(body) = &self.body {
+            (body.constants, body.template_objects).trace(visitor);
+            body.children.trace(visitor);
+            visitor.retain(body.external_bytes());
+        }
+    }
+}
+
+impl Code {
+    /// Only for a function that has been called.
+    #[inline]
+    pub fn body(&self) -> &Body {
+        self.body.as_deref().expect("the function is compiled")
+    }
+
+    pub fn site(&self, pc: Pc) -> Site {
+        self.site_at(self.body().function.position(pc), pc)
+    }
+
+    /// The function's start.
+    pub fn start_site(&self) -> Site {
+        self.site_at(self.template.span.start, Pc(0))
+    }
+
+    fn site_at(&self, position: u32, pc: Pc) -> Site {
+        let Template { source, name, .. } = &*self.template;
+        let place = source.line_column(position);
+        Site { function: name.to_string().into(), file: source.name().into(), line: place.line, column: place.column, offset: pc.0 }
+    }
+}
+
+impl Vm {
+    pub fn new_code(&mut self, template: Arc<Template>) -> Gc<Boxed<Code>> {
+        self.new_boxed(Code { template, body: None })
+    }
+
+    pub(crate) fn child_code(&mut self, parent: Gc<Boxed<Code>>, child: Child) -> Gc<Boxed<Code>> {
+        parent.body().children[child.index()].unwrap_or_else(|| {
+            let code = self.new_code(parent.body().function.children[child.index()].clone());
+            *parent.edit(self).body.as_mut().expect("the parent is running").children[child.index()].insert(code)
+        })
+    }
+
+    pub(crate) fn compile(&mut self, code: Gc<Boxed<Code>>) -> JsResult<()> {
+        if code.body.is_none() {
+            let function = code.template.compile(self.native_limit()).map_err(|error| self.throw_syntax_error(error))?;
+            self.link(code, function);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn link(&mut self, code: Gc<Boxed<Code>>, function: Function) {
+        if !code.template.builtin {
+            self.emit(Topic::Bytecode, |_| Event::Bytecode { listing: surmise_bytecode::disassemble(&code.template, &function) });
+        }
+        let body = Body {
+            constants: self.link_constants(&function.constants),
+            layout: SlotLayout::of(&function),
+            children: vec![None; function.children.len()].into(),
+            template_objects: self.new_values(function.template_sites.len()),
+            liveness: OnceCell::new(),
+            function,
+        };
+        self.heap.charge(body.external_bytes());
+        code.edit(self).body = Some(Box::new(body));
+    }
+
+    fn link_constants(&mut self, constants: &[Constant]) -> Gc<Values> {
+        let values: Vec<Value> = constants.iter().map(|constant| self.link_constant(constant)).collect();
+        self.new_values_from(&values)
+    }
+
+    fn link_constant(&mut self, constant: &Constant) -> Value {
+        match constant {
+            Constant::Number(number) => Value::number(*number),
+            Constant::String(text) => self.intern_text(text).into(),
+            Constant::BigInt { digits, radix } => {
+                let value = num_bigint::BigInt::parse_bytes(digits.as_bytes(), (*radix).into());
+                self.new_bigint(value.expect("the parser checked the digits")).into()
+            }
+            Constant::Symbol(name) => self.symbols.named(name).expect("a well-known symbol").to_value(self),
+            Constant::Immediate(immediate) => Code::immediate(*immediate),
+            Constant::Keys(keys) => {
+                let atoms: Vec<Value> = keys.iter().map(|key| self.intern_text(key).into()).collect();
+                Value::cell(self.new_values_from(&atoms))
+            }
+            Constant::List(items) => Value::cell(self.link_constants(items)),
+        }
+    }
+
+    pub fn intern_text(&mut self, text: &Text) -> Gc<Str> {
+        self.intern_units(match text {
+            Text::Latin1(units) => Units::Latin1(units),
+            Text::Utf16(units) => Units::Utf16(units),
+        })
+    }
+}
+
+impl Code {
+    #[inline(always)]
+    pub fn immediate(immediate: Immediate) -> Value {
+        const {
+            assert!(Immediate::Hole as u64 == Value::HOLE.bits() && Immediate::Null as u64 == Value::NULL.bits());
+            assert!(Immediate::False as u64 == Value::FALSE.bits() && Immediate::True as u64 == Value::TRUE.bits());
+            assert!(Immediate::Undefined as u64 == Value::UNDEFINED.bits());
+        }
+        // SAFETY: an immediate's number is its value's bits.
+        unsafe { Value::from_bits(immediate as u64) }
+    }
+}

@@ -1,0 +1,84 @@
+//! A function that can stop and go on: what generators, async functions and modules share.
+//!
+//! The registers that are live at the `Resume` instruction are saved in order of their numbers, in both tiers.
+
+use surmise_bytecode::{Pc, Reg, ResumeMode};
+
+use crate::*;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    Running,
+    Suspended,
+    Finished,
+}
+
+/// The payload of every object that `Suspend` and `Resume` work on.
+pub struct Coroutine {
+    pub state: State,
+    /// Whether it has been resumed at all.
+    pub started: bool,
+    /// What the driver keeps beside the frame, such as a promise or a queue.
+    pub driver: Value,
+    /// For the driver's own use.
+    pub flags: u8,
+    sent: Value,
+    mode: ResumeMode,
+    resume_at: Pc,
+    saved: Option<Gc<Values>>,
+}
+
+trace_fields!(Coroutine { driver, sent, saved });
+
+impl Coroutine {
+    /// One that is running, as it is when its function makes it.
+    pub fn new(driver: Value) -> Coroutine {
+        Coroutine { state: State::Running, started: false, driver, flags: 0, sent: Value::UNDEFINED, mode: ResumeMode::Next, resume_at: Pc(0), saved: None }
+    }
+
+    pub fn finish(&mut self) {
+        (self.state, self.saved) = (State::Finished, None);
+    }
+
+    /// What `Resume` receives.
+    #[inline]
+    pub fn received(coroutine: Value) -> (Value, ResumeMode) {
+        let coroutine = coroutine.as_instance::<Coroutine>().expect("the compiler passes a coroutine");
+        (std::mem::take(&mut coroutine.edit_untraced().sent), coroutine.mode)
+    }
+}
+
+impl Vm {
+    /// Saves the live registers, for the function to go on at `resume_at`.
+    #[inline]
+    pub fn suspend(&mut self, coroutine: Value, resume_at: Pc, live: &[Value]) {
+        let coroutine = coroutine.as_instance::<Coroutine>().expect("the compiler passes a coroutine");
+        match coroutine.saved.filter(|saved| saved.len() >= live.len()) {
+            Some(saved) => live.iter().enumerate().for_each(|(index, &value)| saved.set(self, index, value)),
+            None => coroutine.edit(self).saved = Some(self.new_values_from(live)),
+        }
+        let state = coroutine.edit_untraced();
+        (state.state, state.resume_at) = (State::Suspended, resume_at);
+    }
+
+    /// Runs a suspended coroutine until it suspends again, returns or throws. Its state then tells which.
+    pub fn resume(&mut self, coroutine: Gc<Instance<Coroutine>>, mode: ResumeMode, sent: Value) -> JsResult {
+        assert!(coroutine.state == State::Suspended);
+        self.check_depth()?;
+        let (saved, pc) = (coroutine.saved.expect("a suspended coroutine has registers"), coroutine.resume_at);
+        let context = Closure::of(saved.get(Reg::CALLEE.index())).expect("the callee is always live").context;
+        let frame = self.push_frame(Position { context, pc }, Value::UNDEFINED, &[])?;
+        for (reg, &value) in context.code.body().liveness().before(pc).iter().zip(saved.as_slice()) {
+            // SAFETY: the frame has all of the function's registers.
+            unsafe { Frame::register(frame, reg).write(value) };
+        }
+        let state = coroutine.edit(self);
+        (state.state, state.started, state.mode, state.sent) = (State::Running, true, mode, sent);
+        // SAFETY: the frame is on top, with its live registers filled in.
+        let result = self.in_realm(context.realm, |vm| unsafe { (vm.hooks.resume)(vm, frame, false) });
+        if coroutine.state == State::Running {
+            coroutine.edit_untraced().finish();
+        }
+        result
+    }
+}

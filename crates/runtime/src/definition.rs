@@ -1,0 +1,176 @@
+//! The static tables that standard objects are made from.
+//!
+//! A member's name is its key, or `[Symbol.name]` for a well-known symbol.
+
+use crate::*;
+
+#[derive(Clone, Copy)]
+enum Base {
+    Object(Standard),
+    Function(Builtin, Standard),
+    Custom(fn(&mut Vm) -> Gc<Object>),
+}
+
+/// How to make one standard object.
+pub struct Definition {
+    pub id: Standard,
+    base: Base,
+    pub(crate) members: &'static [Member],
+}
+
+impl Definition {
+    /// An ordinary object.
+    pub const fn object(id: Standard, members: &'static [Member]) -> Definition {
+        Definition { id, base: Base::Object(Standard::ObjectPrototype), members }
+    }
+
+    pub const fn function(id: Standard, builtin: Builtin, members: &'static [Member]) -> Definition {
+        Definition { id, base: Base::Function(builtin, Standard::FunctionPrototype), members }
+    }
+
+    /// An object that `create` makes, which must not ask for the object itself.
+    pub const fn custom(id: Standard, create: fn(&mut Vm) -> Gc<Object>, members: &'static [Member]) -> Definition {
+        Definition { id, base: Base::Custom(create), members }
+    }
+
+    /// Gives an object or a function another prototype.
+    pub const fn inheriting(self, prototype: Standard) -> Definition {
+        let base = match self.base {
+            Base::Object(_) => Base::Object(prototype),
+            Base::Function(builtin, _) => Base::Function(builtin, prototype),
+            Base::Custom(_) => panic!("a custom object chooses its own prototype"),
+        };
+        Definition { base, ..self }
+    }
+
+    pub(crate) fn create(&'static self, vm: &mut Vm) -> Gc<Object> {
+        match &self.base {
+            Base::Object(prototype) => {
+                let prototype = vm.standard(*prototype);
+                vm.new_object_with_prototype(Some(prototype))
+            }
+            Base::Function(builtin, prototype) => {
+                let (function, prototype) = (vm.new_native(builtin), vm.standard(*prototype));
+                if vm.shape_of(function).prototype() != Some(prototype) {
+                    vm.replace_prototype(function, Some(prototype));
+                }
+                function
+            }
+            Base::Custom(create) => create(vm),
+        }
+    }
+}
+
+/// One property of a standard object.
+#[derive(Clone, Copy)]
+pub enum Member {
+    Method(Builtin),
+    /// The functions get their `get ` and `set ` prefixes by themselves.
+    Accessor { get: Builtin, set: Option<Builtin> },
+    Number { name: &'static str, value: f64 },
+    /// A value that is computed when it is first read. Computing it must not run JavaScript.
+    Lazy { name: &'static str, attributes: Attributes, make: fn(&mut Vm) -> Value },
+    /// Another standard object, made when it is first read.
+    Standard { name: &'static str, attributes: Attributes, id: Standard },
+    Text { name: &'static str, attributes: Attributes, text: &'static str },
+    /// The same function as an earlier member.
+    Alias { name: &'static str, of: &'static str },
+    /// Members that several objects have.
+    Group(&'static [Member]),
+}
+
+impl Member {
+    pub const fn method(name: &'static str, length: u8, call: NativeFn) -> Member {
+        Member::Method(Builtin::new(name, length, call))
+    }
+
+    pub const fn intrinsic(name: &'static str, length: u8, call: NativeFn, intrinsic: Intrinsic) -> Member {
+        Member::Method(Builtin::new(name, length, call).intrinsic(intrinsic))
+    }
+
+    pub const fn getter(name: &'static str, get: NativeFn) -> Member {
+        Member::Accessor { get: Builtin::new(name, 0, get).prefixed("get "), set: None }
+    }
+
+    pub const fn accessor(name: &'static str, get: NativeFn, set: NativeFn) -> Member {
+        Member::Accessor { get: Builtin::new(name, 0, get).prefixed("get "), set: Some(Builtin::new(name, 1, set).prefixed("set ")) }
+    }
+
+    /// Writable and configurable, like a global or a `constructor`.
+    pub const fn standard(name: &'static str, id: Standard) -> Member {
+        Member::Standard { name, attributes: Attributes::HIDDEN, id }
+    }
+
+    /// A constructor's `prototype`.
+    pub const fn prototype(id: Standard) -> Member {
+        Member::Standard { name: "prototype", attributes: Attributes::empty(), id }
+    }
+
+    pub const fn tag(text: &'static str) -> Member {
+        Member::Text { name: "[Symbol.toStringTag]", attributes: Attributes::CONFIGURABLE, text }
+    }
+
+    /// The `Symbol.species` getter.
+    pub const SPECIES: Member = Member::getter("[Symbol.species]", |_, args| Ok(args.this()));
+}
+
+/// What a lazy property's slot holds.
+struct Recipe {
+    member: &'static Member,
+    realm: Gc<Boxed<Realm>>,
+}
+
+trace_fields!(Recipe { realm });
+
+impl Vm {
+    fn member_key(&mut self, name: &str) -> Key {
+        let symbol = name.strip_prefix("[Symbol.").and_then(|rest| self.symbols.named(rest.strip_suffix(']')?));
+        symbol.unwrap_or_else(|| self.key(name))
+    }
+
+    /// Adds members, none of which the object may have already.
+    pub fn install_members(&mut self, object: Gc<Object>, members: &'static [Member]) {
+        if !members.is_empty() {
+            self.reify(object);
+            self.make_dictionary(object);
+        }
+        for member in members {
+            let (name, value, attributes) = match member {
+                Member::Method(builtin) => (builtin.name, self.new_native(builtin).into(), Attributes::HIDDEN),
+                Member::Accessor { get, set } => {
+                    let [getter, setter] = [Some(get), set.as_ref()].map(|half| half.map_or(Value::UNDEFINED, |half| self.new_native(half).into()));
+                    (get.name, Accessor { getter, setter }.into_value(self), Attributes::ACCESSOR | Attributes::CONFIGURABLE)
+                }
+                Member::Number { name, value } => (*name, Value::number(*value), Attributes::empty()),
+                Member::Text { name, attributes, text } => (*name, self.atom(text).into(), *attributes),
+                Member::Lazy { name, attributes, .. } | Member::Standard { name, attributes, .. } => {
+                    let recipe = Recipe { member, realm: self.realm };
+                    (*name, Value::cell(self.new_boxed(recipe)), *attributes | Attributes::LAZY)
+                }
+                Member::Alias { name, of } => {
+                    let key = self.member_key(of);
+                    let original = self.lookup(object, key).expect("an earlier member");
+                    (*name, object.slot(original.slot), original.attributes)
+                }
+                Member::Group(members) => {
+                    self.install_members(object, members);
+                    continue;
+                }
+            };
+            let key = self.member_key(name);
+            self.add_property(object, key, value, attributes);
+        }
+    }
+
+    #[cold]
+    pub(crate) fn follow_recipe(&mut self, object: Gc<Object>, property: Property) -> Property {
+        let recipe = object.slot(property.slot).as_boxed::<Recipe>().expect("a lazy property holds a recipe");
+        let value = self.in_realm(recipe.realm, |vm| match recipe.member {
+            Member::Lazy { make, .. } => make(vm),
+            Member::Standard { id, .. } => vm.standard(*id).into(),
+            _ => unreachable!("no other member is lazy"),
+        });
+        self.initialize_property(object, property, value);
+        self.lookup(object, property.key).expect("the property is still there")
+    }
+}

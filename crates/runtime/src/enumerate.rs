@@ -1,0 +1,108 @@
+//! The keys of `for`-`in`.
+
+use hashbrown::HashSet;
+
+use crate::*;
+
+struct Enumeration {
+    object: Option<Gc<Object>>,
+    /// Strings.
+    keys: Gc<Values>,
+    position: usize,
+    /// While the object has this shape, none of the keys has been deleted.
+    unchanged_shape: ShapeId,
+}
+
+impl Trace for Enumeration {
+    fn trace(&self, visitor: &mut Visitor) {
+        (self.object, self.keys).trace(visitor);
+        visitor.mark_shape(self.unchanged_shape);
+    }
+}
+
+impl Vm {
+    /// The enumerable string keys among a shape's named properties, in order. The shape must not have indices.
+    pub fn enumerable_names(&mut self, shape: Gc<Boxed<Shape>>) -> Gc<Values> {
+        if !shape.enumeration.is_hole() {
+            // SAFETY: nothing else is stored there.
+            return unsafe { shape.enumeration.assume() };
+        }
+        let listed = shape.properties().filter(|property| property.attributes.contains(Attributes::ENUMERABLE));
+        let names: Vec<Value> = listed.filter_map(|property| property.key.as_string()).map(Value::from).collect();
+        let names = self.new_values_from(&names);
+        shape.edit(self).enumeration = Value::cell(names);
+        names
+    }
+
+    /// Whether all of the object's keys are names in its shape.
+    pub fn has_only_names(&self, object: Gc<Object>) -> bool {
+        object.indexing().is_dense() && object.dense_elements().is_empty()
+    }
+
+    /// Starts a `for`-`in` loop over any value.
+    pub fn open_keys(&mut self, value: Value) -> JsResult {
+        let object = if value.is_nullish() { None } else { Some(self.to_object(value)?) };
+        let (keys, unchanged_shape) = match object {
+            None => (self.new_values(0), ShapeId::NONE),
+            Some(object) if self.has_only_names(object) && self.inherits_no_keys(object) => {
+                let shape = self.shape_of(object);
+                (self.enumerable_names(shape), if shape.is_dictionary() { ShapeId::NONE } else { shape.id() })
+            }
+            Some(object) => (self.collect_keys(object)?, ShapeId::NONE),
+        };
+        Ok(Value::cell(self.new_boxed(Enumeration { object, keys, position: 0, unchanged_shape })))
+    }
+
+    fn inherits_no_keys(&mut self, mut object: Gc<Object>) -> bool {
+        while let Some(prototype) = self.shape_of(object).prototype() {
+            if !self.has_only_names(prototype) || !self.enumerable_names(self.shape_of(prototype)).is_empty() {
+                return false;
+            }
+            object = prototype;
+        }
+        true
+    }
+
+    fn collect_keys(&mut self, object: Gc<Object>) -> JsResult<Gc<Values>> {
+        // The list keeps alive the keys that the set only has the bits of.
+        let (mut seen, mut kept, mut listed) = (HashSet::new(), List::new(), List::new());
+        let mut member = Some(object);
+        while let Some(object) = member {
+            let is_last = !object.kind().is_exotic() && self.inherits_no_keys(object);
+            for &key in self.own_keys(object)?.iter().filter(|key| key.as_symbol().is_none()) {
+                self.poll()?;
+                let Some(property) = self.get_own_property(object, key)?.filter(|_| !seen.contains(&key)) else { continue };
+                if !is_last {
+                    seen.insert(key);
+                    kept.push(self, key);
+                }
+                if property.is_enumerable() {
+                    let name = key.to_value(self);
+                    listed.push(self, name);
+                }
+            }
+            self.poll()?;
+            member = if is_last { None } else { self.get_prototype(object)? };
+        }
+        std::hint::black_box(&kept);
+        Ok(self.new_values_from(&listed))
+    }
+
+    /// The next key that the object still has.
+    #[inline]
+    pub fn next_key(&mut self, keys: Value) -> JsResult<Option<Value>> {
+        let state = keys.as_boxed::<Enumeration>().expect("made by `open_keys`");
+        while let Some((object, &name)) = state.object.zip(state.keys.as_slice().get(state.position)) {
+            state.edit_untraced().position += 1;
+            if object.shape_id() == state.unchanged_shape || self.still_has(object, name)? {
+                return Ok(Some(name));
+            }
+        }
+        Ok(None)
+    }
+
+    fn still_has(&mut self, object: Gc<Object>, name: Value) -> JsResult<bool> {
+        let key = self.to_key(name)?;
+        Ok(matches!(object.kind(), Kind::Proxy | Kind::CallableProxy) || self.has_property(object, key)?)
+    }
+}

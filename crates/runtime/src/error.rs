@@ -1,0 +1,167 @@
+//! Throwing, catching, and making errors.
+
+use surmise_bytecode::{ErrorKind, SyntaxError};
+
+use crate::*;
+
+/// Shows that an exception is pending in the [`Vm`].
+#[derive(Clone, Copy, Debug)]
+pub struct Thrown(());
+
+pub type JsResult<T = Value> = Result<T, Thrown>;
+
+impl Thrown {
+    /// Reads an entry point's result.
+    #[inline(always)]
+    pub fn check(result: Value) -> JsResult {
+        if result == Value::EXCEPTION { Err(Thrown(())) } else { Ok(result) }
+    }
+
+    /// Makes an entry point's result.
+    #[inline(always)]
+    pub fn encode(result: JsResult) -> Value {
+        result.unwrap_or(Value::EXCEPTION)
+    }
+}
+
+/// The payload of an error object.
+#[derive(Default)]
+pub struct ErrorData {
+    /// Where the error was made, innermost first.
+    pub positions: Vec<Position>,
+    /// Set if source text was refused.
+    pub syntax: Option<Box<SyntaxError>>,
+}
+
+trace_fields!(ErrorData { positions });
+
+impl Vm {
+    pub fn throw(&mut self, value: impl Into<Value>) -> Thrown {
+        self.exception = value.into();
+        Thrown(())
+    }
+
+    /// Takes the pending exception. Fails, and leaves it pending, if scripts may not catch it.
+    pub fn catch(&mut self, thrown: Thrown) -> JsResult {
+        if self.terminating { Err(thrown) } else { Ok(std::mem::take(&mut self.exception)) }
+    }
+
+    /// Takes the pending exception, for the host. The flag says whether it was one that ends the script.
+    pub fn take_exception(&mut self, _: Thrown) -> (Value, bool) {
+        (std::mem::take(&mut self.exception), std::mem::take(&mut self.terminating))
+    }
+
+    /// An error with the current stack and no message.
+    pub fn new_error_with_prototype(&mut self, prototype: Gc<Object>) -> Gc<Instance<ErrorData>> {
+        let positions = self.positions().take(10).collect();
+        self.new_instance(prototype, ErrorData { positions, syntax: None })
+    }
+
+    pub fn new_error(&mut self, prototype: Standard, message: &str) -> Gc<Instance<ErrorData>> {
+        let (prototype, message, key) = (self.standard(prototype), self.new_string(message), self.names.message);
+        let error = self.new_error_with_prototype(prototype);
+        self.add_property(error.object(), key, message.into(), Attributes::HIDDEN);
+        error
+    }
+
+    #[cold]
+    #[inline(never)]
+    pub fn throw_error(&mut self, prototype: Standard, message: &str) -> Thrown {
+        let error = self.new_error(prototype, message);
+        self.throw(error)
+    }
+
+    #[cold]
+    pub fn type_error(&mut self, message: impl AsRef<str>) -> Thrown {
+        self.throw_error(Standard::TypeErrorPrototype, message.as_ref())
+    }
+
+    #[cold]
+    pub fn range_error(&mut self, message: impl AsRef<str>) -> Thrown {
+        self.throw_error(Standard::RangeErrorPrototype, message.as_ref())
+    }
+
+    #[cold]
+    pub fn reference_error(&mut self, message: impl AsRef<str>) -> Thrown {
+        self.throw_error(Standard::ReferenceErrorPrototype, message.as_ref())
+    }
+
+    #[cold]
+    pub fn syntax_error(&mut self, message: impl AsRef<str>) -> Thrown {
+        self.throw_error(Standard::SyntaxErrorPrototype, message.as_ref())
+    }
+
+    #[cold]
+    pub fn stack_overflow(&mut self) -> Thrown {
+        self.range_error("Maximum call stack size exceeded")
+    }
+
+    #[cold]
+    pub fn string_too_long(&mut self) -> Thrown {
+        self.range_error("Invalid string length")
+    }
+
+    #[cold]
+    pub fn uninitialized_error(&mut self, name: Value) -> Thrown {
+        self.reference_error(match self.describe(name).trim_matches('"') {
+            "this" => "Must call super constructor in derived class before accessing 'this' or returning from derived constructor".into(),
+            name => format!("Cannot access '{name}' before initialization"),
+        })
+    }
+
+    /// Ends the script.
+    #[cold]
+    pub(crate) fn out_of_memory(&mut self) -> Thrown {
+        self.terminating = true;
+        self.range_error(format!("Out of memory: the heap limit is {} MB", self.heap.limit() >> 20))
+    }
+
+    /// Throws what the parser or compiler reported.
+    #[cold]
+    pub fn throw_syntax_error(&mut self, refusal: SyntaxError) -> Thrown {
+        if refusal.kind == ErrorKind::StackOverflow {
+            return self.stack_overflow();
+        }
+        let error = self.new_error(Standard::SyntaxErrorPrototype, &refusal.message);
+        error.edit_untraced().syntax = Some(Box::new(refusal));
+        self.throw(error)
+    }
+
+    /// A `TypeError` about what the running instruction calls, constructs or iterates over.
+    #[cold]
+    pub fn operand_error(&mut self, operand: Value, complaint: &str) -> Thrown {
+        let written = self.positions().next().and_then(|Position { context, pc }| context.code.body().function.culprit(pc));
+        self.type_error(format!("{} {complaint}", written.unwrap_or_else(|| self.describe(operand))))
+    }
+
+    /// The value as a function, or a `TypeError` that describes it.
+    #[inline]
+    pub fn expect_callable(&mut self, value: Value) -> JsResult<Gc<Object>> {
+        value.as_object().filter(|object| object.kind().is_callable()).ok_or_else(|| self.type_error(format!("{} is not a function", self.describe(value))))
+    }
+
+    /// The value as an object with the payload `T`, or a `TypeError` that names `method`.
+    #[inline]
+    pub fn expect_instance<T: Trace + 'static>(&mut self, value: Value, method: &str) -> JsResult<Gc<Instance<T>>> {
+        value.as_instance().ok_or_else(|| self.type_error(format!("Method {method} called on incompatible receiver {}", self.describe(value))))
+    }
+
+    /// A short description for a message. It runs no JavaScript.
+    pub fn describe(&self, value: Value) -> String {
+        const LONGEST: usize = 100;
+        match value.unpack() {
+            Unpacked::Undefined => "undefined".into(),
+            Unpacked::Null => "null".into(),
+            Unpacked::Boolean(flag) => flag.to_string(),
+            Unpacked::Number(number) => ryu_js::Buffer::new().format(number).into(),
+            Unpacked::String(string) if string.len() > LONGEST => format!("a string of {} characters", string.len()),
+            Unpacked::String(string) => format!("\"{}\"", string.to_lossy()),
+            Unpacked::Symbol(symbol) => Key::from(symbol).to_string(),
+            Unpacked::BigInt(bigint) if bigint.bits() > 3 * LONGEST as u64 => "a BigInt".into(),
+            Unpacked::BigInt(bigint) => format!("{}n", **bigint),
+            Unpacked::Object(object) if object.kind().is_callable() => "function".into(),
+            Unpacked::Object(object) if object.kind() == Kind::Array => "[object Array]".into(),
+            Unpacked::Object(_) => "#<Object>".into(),
+        }
+    }
+}

@@ -1,0 +1,3 @@
+pub(super) struct MappedArgumentsMethods;
+
+impl super::Methods for MappedArgumentsMethods {}

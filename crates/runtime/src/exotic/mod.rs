@@ -1,0 +1,75 @@
+//! Objects whose internal methods are not the ordinary ones.
+
+pub mod mapped_arguments;
+pub mod namespace;
+pub mod proxy;
+mod string;
+pub mod typed_array;
+
+use crate::*;
+
+/// The internal methods. Each default is the ordinary behaviour, on top of `get_own_property`. Private names never
+/// come here.
+pub trait Methods {
+    fn get_prototype(&self, vm: &mut Vm, object: Gc<Object>) -> JsResult<Option<Gc<Object>>> {
+        Ok(vm.shape_of(object).prototype())
+    }
+
+    fn set_prototype(&self, vm: &mut Vm, object: Gc<Object>, prototype: Option<Gc<Object>>) -> JsResult<bool> {
+        Ok(vm.ordinary_set_prototype(object, prototype))
+    }
+
+    fn is_extensible(&self, vm: &mut Vm, object: Gc<Object>) -> JsResult<bool> {
+        Ok(vm.shape_of(object).is_extensible())
+    }
+
+    fn prevent_extensions(&self, vm: &mut Vm, object: Gc<Object>) -> JsResult<bool> {
+        vm.ordinary_prevent_extensions(object);
+        Ok(true)
+    }
+
+    fn get_own_property(&self, vm: &mut Vm, object: Gc<Object>, key: Key) -> JsResult<Option<OwnProperty>> {
+        Ok(vm.ordinary_own_property(object, key))
+    }
+
+    fn define_own_property(&self, vm: &mut Vm, object: Gc<Object>, key: Key, descriptor: Descriptor) -> JsResult<bool> {
+        vm.ordinary_define(object, key, descriptor)
+    }
+
+    fn has_property(&self, vm: &mut Vm, object: Gc<Object>, key: Key) -> JsResult<bool> {
+        vm.ordinary_has(object, key)
+    }
+
+    fn get(&self, vm: &mut Vm, object: Gc<Object>, key: Key, receiver: Value) -> JsResult {
+        vm.ordinary_get(object, key, receiver)
+    }
+
+    fn set(&self, vm: &mut Vm, object: Gc<Object>, key: Key, value: Value, receiver: Value) -> JsResult<bool> {
+        vm.ordinary_set(object, key, value, receiver)
+    }
+
+    fn delete(&self, vm: &mut Vm, object: Gc<Object>, key: Key) -> JsResult<bool> {
+        Ok(vm.ordinary_delete(object, key))
+    }
+
+    fn own_keys(&self, vm: &mut Vm, object: Gc<Object>) -> JsResult<List<Key>> {
+        Ok(vm.ordinary_own_keys(object))
+    }
+}
+
+struct Ordinary;
+
+impl Methods for Ordinary {}
+
+/// Caches assume that only proxies and namespaces treat a name specially, and typed arrays one that spells a number.
+#[inline]
+pub fn methods(object: Gc<Object>) -> &'static dyn Methods {
+    match object.kind() {
+        Kind::StringObject => &string::StringMethods,
+        Kind::MappedArguments => &mapped_arguments::MappedArgumentsMethods,
+        Kind::TypedArray => &typed_array::TypedArrayMethods,
+        Kind::Namespace => &namespace::NamespaceMethods,
+        Kind::Proxy | Kind::CallableProxy => &proxy::ProxyMethods,
+        _ => &Ordinary,
+    }
+}

@@ -1,0 +1,3 @@
+pub(super) struct NamespaceMethods;
+
+impl super::Methods for NamespaceMethods {}

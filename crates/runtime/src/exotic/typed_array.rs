@@ -1,0 +1,3 @@
+pub(super) struct TypedArrayMethods;
+
+impl super::Methods for TypedArrayMethods {}

@@ -1,0 +1,152 @@
+//! The value stack, and the chain of frames that both tiers link themselves into.
+
+use std::mem::MaybeUninit;
+use std::ops::Range;
+
+use surmise_bytecode::{Instr, Pc, Reg};
+
+use crate::*;
+
+/// Interpreter frames and argument lists. It never moves, and is scanned conservatively, so nothing is cleared.
+pub struct ValueStack {
+    /// The first free word, whenever anything but a fast path is running.
+    pub top: *mut Value,
+    pub end: *mut Value,
+    memory: Box<[MaybeUninit<Value>]>,
+}
+
+impl ValueStack {
+    const VALUES: usize = 1 << 19;
+
+    pub(crate) fn new() -> ValueStack {
+        let mut memory = Box::new_uninit_slice(ValueStack::VALUES);
+        let Range { start, end } = memory.as_mut_ptr_range();
+        // Optimized code may read a parameter's word before it knows that the argument is missing.
+        ValueStack { top: start.cast(), end: end.wrapping_sub(usize::from(u16::MAX)).cast(), memory }
+    }
+
+    pub(crate) fn used(&self) -> Range<*const usize> {
+        self.memory.as_ptr().cast()..self.top.cast_const().cast()
+    }
+
+    fn holds(&self, frame: *const Frame) -> bool {
+        self.memory.as_ptr_range().contains(&frame.cast())
+    }
+}
+
+/// The header of an interpreter frame. The registers follow it.
+#[repr(C)]
+pub struct Frame {
+    pub caller: *mut Frame,
+    /// The running instruction, whenever anything but a fast path is running.
+    pub pc: *const Instr,
+    pub context: Gc<Boxed<Context>>,
+    /// `undefined` in a plain call.
+    pub new_target: Value,
+    /// The arguments as they were passed, in a function that keeps them.
+    pub arguments: *const Value,
+    pub argument_count: u32,
+    /// Returning from this frame leaves the interpreter's loop.
+    pub is_entry: bool,
+}
+
+impl Frame {
+    pub const WORDS: usize = size_of::<Frame>() / size_of::<Value>();
+
+    #[inline(always)]
+    pub fn registers(frame: *mut Frame) -> *mut Value {
+        frame.wrapping_add(1).cast()
+    }
+
+    #[inline(always)]
+    pub fn register(frame: *mut Frame, reg: Reg) -> *mut Value {
+        Frame::registers(frame).wrapping_add(reg.index())
+    }
+}
+
+const _: () = assert!(Frame::WORDS + 2 == surmise_bytecode::Args::RESERVED as usize);
+
+/// What optimized code keeps on the native stack while it calls out.
+#[repr(C)]
+pub struct OptimizedFrame {
+    pub caller: *mut Frame,
+    pub position: *const InlinedPosition,
+    /// The code's cell, so that it stays alive.
+    pub code: Value,
+}
+
+/// A place in optimized code, in terms of the functions that were inlined there.
+pub struct InlinedPosition {
+    pub position: Position,
+    /// Null in the outermost function.
+    pub caller: *const InlinedPosition,
+}
+
+/// An instruction of a running function.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Position {
+    pub context: Gc<Boxed<Context>>,
+    pub pc: Pc,
+}
+
+trace_fields!(Position { context });
+
+impl Vm {
+    /// Where each running JavaScript function is, innermost first.
+    pub fn positions(&self) -> impl Iterator<Item = Position> + '_ {
+        let mut frame = self.top_frame;
+        let mut inlined: *const InlinedPosition = std::ptr::null();
+        // SAFETY: every frame in the chain is running, and has recorded its place before calling out.
+        std::iter::from_fn(move || unsafe {
+            while inlined.is_null() {
+                let current = std::ptr::NonNull::new(frame)?.as_ptr();
+                frame = (*current).caller;
+                if self.stack.holds(current) {
+                    let context = (*current).context;
+                    return Some(Position { context, pc: context.pc_of((*current).pc) });
+                }
+                inlined = (*current.cast::<OptimizedFrame>()).position;
+            }
+            let position = (*inlined).position;
+            inlined = (*inlined).caller;
+            Some(position)
+        })
+    }
+
+    /// The innermost running JavaScript function. There must be one.
+    pub fn running(&self) -> Position {
+        self.positions().next().expect("a function is running")
+    }
+
+    /// Takes `count` words from the value stack. The caller gives them back by restoring its top.
+    #[inline(always)]
+    pub fn push_values(&mut self, count: usize) -> JsResult<*mut Value> {
+        let start = self.stack.top;
+        let end = start.wrapping_add(count);
+        if end > self.stack.end {
+            return Err(self.stack_overflow());
+        }
+        self.stack.top = end;
+        Ok(start)
+    }
+
+    /// Pushes an entry frame for [`Hooks::resume`]. The context must have run; the caller fills in the registers.
+    #[inline(always)]
+    pub fn push_frame(&mut self, position: Position, new_target: Value, arguments: &[Value]) -> JsResult<*mut Frame> {
+        let Position { context, pc } = position;
+        let frame = self.push_values(Frame::WORDS + usize::from(context.register_count))?.cast::<Frame>();
+        let header = Frame {
+            caller: self.top_frame,
+            pc: context.start.wrapping_add(pc.index()),
+            context,
+            new_target,
+            arguments: arguments.as_ptr(),
+            argument_count: arguments.len() as u32,
+            is_entry: true,
+        };
+        // SAFETY: the words were just taken.
+        unsafe { frame.write(header) };
+        self.top_frame = frame;
+        Ok(frame)
+    }
+}

@@ -1,0 +1,165 @@
+//! The iterator protocol, with shortcuts that no script can tell from it.
+
+use crate::*;
+
+/// An iteration in progress, as the two registers of a `for`-`of` loop hold it.
+#[derive(Clone, Copy)]
+pub struct Iter {
+    /// The iterator, or an array that is walked directly.
+    pub iterator: Value,
+    /// The `next` method, or an int32 position in that array.
+    pub cursor: Value,
+}
+
+trace_fields!(Iter { iterator, cursor });
+
+impl Iter {
+    /// Reads the `next` method of an iterator.
+    pub fn direct(vm: &mut Vm, iterator: Value) -> JsResult<Iter> {
+        let object = iterator.as_object().ok_or_else(|| vm.type_error("Result of the Symbol.iterator method is not an object"))?;
+        let next = vm.get(object, vm.names.next)?;
+        Ok(Iter { iterator, cursor: if next.is_int() { Value::UNDEFINED } else { next } })
+    }
+
+    /// The array that is walked directly, and the position in it.
+    #[inline(always)]
+    pub fn array(self) -> Option<(Gc<Object>, usize)> {
+        // SAFETY: only arrays get an int32 cursor.
+        self.cursor.as_int().map(|position| (unsafe { self.iterator.assume() }, position as u32 as usize))
+    }
+
+    /// `None` at the end, after which it must not be called again.
+    #[inline]
+    pub fn next(&mut self, vm: &mut Vm) -> JsResult<Option<Value>> {
+        vm.poll()?;
+        if let Some((array, position)) = self.array() {
+            if position as u64 >= vm.length_of(array)? {
+                return Ok(None);
+            }
+            self.cursor = Value::int((position + 1) as i32);
+            return vm.get_index(array, position as u64).map(Some);
+        }
+        if let Some(native) = Native::of(self.cursor)
+            && let Some(step) = native.builtin.step
+        {
+            vm.check_depth()?;
+            return vm.in_realm(native.realm, |vm| step(vm, self.iterator));
+        }
+        self.next_result(vm)?.map(|result| vm.get(result, vm.names.value)).transpose()
+    }
+
+    /// Advances without reading the value. Returns `false` at the end.
+    pub fn skip(&mut self, vm: &mut Vm) -> JsResult<bool> {
+        Ok(if self.cursor.is_int() { self.next(vm)?.is_some() } else { self.next_result(vm)?.is_some() })
+    }
+
+    fn next_result(&self, vm: &mut Vm) -> JsResult<Option<Gc<Object>>> {
+        let next = vm.expect_callable(self.cursor)?;
+        let result = vm.call(next, self.iterator, &[])?;
+        let result = vm.expect_iterator_result(result)?;
+        Ok((!vm.get(result, vm.names.done)?.is_truthy()).then_some(result))
+    }
+
+    /// Calls `return`, for an iteration that ends early.
+    pub fn close(self, vm: &mut Vm) -> JsResult<()> {
+        let mut iterator = self.iterator;
+        if let Some((_, position)) = self.array() {
+            let prototype = vm.standard(Standard::ArrayIteratorPrototype);
+            if !vm.has_property(prototype, vm.names.r#return)? {
+                return Ok(());
+            }
+            iterator = vm.array_iterator_at(iterator, position)?;
+        }
+        if let Some(method) = vm.get_method(iterator, vm.names.r#return)? {
+            let result = vm.call(method, iterator, &[])?;
+            vm.expect_iterator_result(result)?;
+        }
+        Ok(())
+    }
+
+    /// Calls `return` while `thrown` is on its way, and lets that go on whatever happens.
+    pub fn abort(self, vm: &mut Vm, thrown: Thrown) -> Thrown {
+        let rethrow = |vm: &mut Vm| {
+            let exception = vm.catch(thrown)?;
+            self.close(vm).or_else(|ignored| vm.catch(ignored).map(drop))?;
+            Ok(vm.throw(exception))
+        };
+        rethrow(vm).unwrap_or_else(|termination| termination)
+    }
+
+    /// Runs `body` on each value, and closes the iterator if that throws.
+    #[inline]
+    pub fn for_each(mut self, vm: &mut Vm, mut body: impl FnMut(&mut Vm, Value) -> JsResult<()>) -> JsResult<()> {
+        while let Some(value) = self.next(vm)? {
+            body(vm, value).map_err(|thrown| self.abort(vm, thrown))?;
+        }
+        Ok(())
+    }
+
+    pub fn collect(self, vm: &mut Vm) -> JsResult<List> {
+        let mut values = List::new();
+        self.for_each(vm, |vm, value| {
+            values.push(vm, value);
+            Ok(())
+        })?;
+        Ok(values)
+    }
+}
+
+impl Vm {
+    #[inline]
+    pub fn iterate(&mut self, iterable: Value) -> JsResult<Iter> {
+        let method = if iterable.is_nullish() { iterable } else { self.get_value(iterable, self.symbols.iterator)? };
+        if !method.is_callable() {
+            return Err(self.operand_error(iterable, "is not iterable"));
+        }
+        self.iterate_with(iterable, method)
+    }
+
+    /// `method` is the iterable's `[Symbol.iterator]`.
+    #[inline]
+    pub fn iterate_with(&mut self, iterable: Value, method: Value) -> JsResult<Iter> {
+        if iterable.as_array().is_some() && self.is_pristine_array_iteration(method) {
+            return Ok(Iter { iterator: iterable, cursor: Value::int(0) });
+        }
+        let iterator = self.call(method, iterable, &[])?;
+        Iter::direct(self, iterator)
+    }
+
+    #[inline]
+    fn is_pristine_array_iteration(&mut self, method: Value) -> bool {
+        self.realm.existing(Standard::ArrayValues).is_some_and(|values| method == values.into()) && {
+            let prototype = self.standard(Standard::ArrayIteratorPrototype);
+            let next = self.peek(prototype, self.names.next);
+            matches!(next.and_then(Native::intrinsic_of), Some(Intrinsic::ArrayIteratorNext))
+        }
+    }
+
+    /// The iterator object that a direct walk has stood in for.
+    fn array_iterator_at(&mut self, array: Value, position: usize) -> JsResult {
+        let prototype = self.standard(Standard::ArrayIteratorPrototype);
+        Ok(self.new_instance(prototype, ArrayIterator { source: array.as_object(), position: position as u64, yields: Yields::Values }).into())
+    }
+
+    pub fn expect_iterator_result(&mut self, result: Value) -> JsResult<Gc<Object>> {
+        result.as_object().ok_or_else(|| self.type_error(format!("Iterator result {} is not an object", self.describe(result))))
+    }
+}
+
+/// What a collection's iterator gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Yields {
+    Keys,
+    Values,
+    Entries,
+}
+
+/// The payload of an iterator over an array-like.
+pub struct ArrayIterator {
+    /// `None` once it has finished.
+    pub source: Option<Gc<Object>>,
+    pub position: u64,
+    pub yields: Yields,
+}
+
+trace_fields!(ArrayIterator { source });

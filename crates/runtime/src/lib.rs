@@ -1,0 +1,53 @@
+//! The virtual machine: realms, frames, functions, and the operations of the language. It does not know which tier
+//! runs a function; every function has an entry point, and [`Hooks`] supplies the rest.
+//!
+//! The rule of [`surmise_object`] applies throughout: a collection happens only in [`Vm::poll`], which any call of
+//! JavaScript may reach, and values that outlive one must be in a local variable, a [`List`] or a traced cell.
+
+mod arguments;
+mod bigint;
+mod call;
+mod code;
+mod context;
+mod convert;
+pub mod coroutine;
+mod definition;
+mod enumerate;
+pub mod error;
+pub mod exotic;
+mod frame;
+mod function;
+mod globals;
+mod intrinsic;
+mod iterate;
+pub mod language;
+mod literal;
+mod names;
+mod native;
+pub mod numeric;
+mod operators;
+mod platform;
+mod property;
+mod realm;
+pub mod scalar;
+mod script;
+mod standard;
+mod vm;
+
+pub use code::{Body, Code};
+pub use context::{Context, EntryPoint};
+pub use convert::Hint;
+pub use definition::{Definition, Member};
+pub use error::{JsResult, Thrown};
+pub use frame::{Frame, InlinedPosition, OptimizedFrame, Position, ValueStack};
+pub use function::{Accessor, Bound, Closure, Env};
+pub use intrinsic::Intrinsic;
+pub use iterate::{ArrayIterator, Iter, Yields};
+pub use names::{Names, Symbols};
+pub use native::{Args, Builtin, Native, NativeFn, StepFn};
+pub use numeric::{BinaryOp, UnaryOp};
+pub use property::{Descriptor, OwnProperty, StoreMode};
+pub use realm::Realm;
+pub use standard::Standard;
+pub use surmise_object::*;
+pub use vm::{Hooks, Tiering, Vm};

@@ -1,0 +1,95 @@
+//! Keys that the engine needs often. Others come from `Store::key`.
+
+use crate::{Key, Store, trace_fields};
+
+macro_rules! key_tables {
+    ($($(#[$doc:meta])* $table:ident($make:expr) { $($field:ident = $text:literal,)* })*) => {$(
+        $(#[$doc])*
+        pub struct $table { $(pub $field: Key,)* }
+
+        impl $table {
+            pub(crate) fn new(store: &mut Store) -> $table {
+                $table { $($field: $make(store, $text),)* }
+            }
+
+            pub fn named(&self, text: &str) -> Option<Key> {
+                match text {
+                    $($text => Some(self.$field),)*
+                    _ => None,
+                }
+            }
+        }
+
+        trace_fields!($table { $($field),* });
+    )*};
+}
+
+fn well_known(store: &mut Store, name: &str) -> Key {
+    let description = store.new_string(&["Symbol.", name].concat());
+    store.new_symbol(Some(description)).into()
+}
+
+key_tables! {
+    /// Interned strings.
+    Names(Store::key) {
+        bigint = "bigint",
+        boolean = "boolean",
+        callee = "callee",
+        cause = "cause",
+        configurable = "configurable",
+        constructor = "constructor",
+        default = "default",
+        done = "done",
+        enumerable = "enumerable",
+        exec = "exec",
+        r#false = "false",
+        flags = "flags",
+        function = "function",
+        get = "get",
+        groups = "groups",
+        index = "index",
+        input = "input",
+        last_index = "lastIndex",
+        length = "length",
+        message = "message",
+        name = "name",
+        next = "next",
+        null = "null",
+        number = "number",
+        object = "object",
+        prototype = "prototype",
+        r#return = "return",
+        set = "set",
+        stack = "stack",
+        string = "string",
+        symbol = "symbol",
+        then = "then",
+        throw = "throw",
+        to_json = "toJSON",
+        to_string = "toString",
+        r#true = "true",
+        undefined = "undefined",
+        value = "value",
+        value_of = "valueOf",
+        writable = "writable",
+    }
+
+    /// The well-known symbols, which all realms share.
+    Symbols(well_known) {
+        async_dispose = "asyncDispose",
+        async_iterator = "asyncIterator",
+        dispose = "dispose",
+        has_instance = "hasInstance",
+        is_concat_spreadable = "isConcatSpreadable",
+        iterator = "iterator",
+        r#match = "match",
+        match_all = "matchAll",
+        replace = "replace",
+        search = "search",
+        species = "species",
+        split = "split",
+        to_primitive = "toPrimitive",
+        to_string_tag = "toStringTag",
+        unscopables = "unscopables",
+    }
+}

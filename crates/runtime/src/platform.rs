@@ -1,0 +1,42 @@
+//! What depends on the operating system.
+
+/// An address in the current frame. Stacks grow downwards.
+#[inline(always)]
+pub fn stack_pointer() -> usize {
+    let marker = std::mem::MaybeUninit::<u8>::uninit();
+    marker.as_ptr() as usize
+}
+
+/// The lowest address of this thread's stack.
+pub fn stack_end() -> usize {
+    thread_local! {
+        static END: usize = ask_system().unwrap_or_else(|| stack_pointer().saturating_sub(192 << 10));
+    }
+    END.with(|end| *end)
+}
+
+#[cfg(target_os = "linux")]
+fn ask_system() -> Option<usize> {
+    let mut attributes = std::mem::MaybeUninit::uninit();
+    let (mut end, mut size) = (std::ptr::null_mut(), 0);
+    // SAFETY: the attributes are read and destroyed only after they were initialized.
+    unsafe {
+        if libc::pthread_getattr_np(libc::pthread_self(), attributes.as_mut_ptr()) != 0 {
+            return None;
+        }
+        let found = libc::pthread_attr_getstack(attributes.as_ptr(), &mut end, &mut size) == 0;
+        libc::pthread_attr_destroy(attributes.as_mut_ptr());
+        found.then_some(end as usize)
+    }
+}
+
+#[cfg(target_os = "macos")]
+fn ask_system() -> Option<usize> {
+    // SAFETY: both calls only read the current thread's record.
+    unsafe { Some(libc::pthread_get_stackaddr_np(libc::pthread_self()) as usize - libc::pthread_get_stacksize_np(libc::pthread_self())) }
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+fn ask_system() -> Option<usize> {
+    None
+}

@@ -1,0 +1,10 @@
+//! Properties: the ordinary algorithms, the public operations over them, and the caches in front.
+
+mod access;
+mod descriptor;
+mod ordinary;
+mod plan;
+mod site;
+
+pub use access::StoreMode;
+pub use descriptor::{Descriptor, OwnProperty};

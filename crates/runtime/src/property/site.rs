@@ -1,0 +1,194 @@
+//! Accesses that have an inline cache: everything but their fastest paths, for both tiers.
+
+use surmise_events::{CacheState, Event, Topic};
+use surmise_feedback::{Entry, KeyedFlags, KeyedSite, PropertySite};
+
+use crate::*;
+
+/// With this many properties, an object that gets yet another computed key is taken for a hash map.
+const MAX_COMPUTED_KEYS: usize = 24;
+
+impl Vm {
+    /// Reads `key` from `start`, for a getter that receives `receiver`.
+    #[inline]
+    pub fn load_named(&mut self, site: &mut PropertySite, start: Value, key: Key, receiver: Value) -> JsResult {
+        if site.is_megamorphic() {
+            return self.load(start, key, receiver);
+        }
+        match site.find(ShapeId::of(start)).copied().or_else(|| self.learn_load(site, start, key)) {
+            Some(entry) => self.run_load(&entry, start, receiver),
+            None => self.load(start, key, receiver),
+        }
+    }
+
+    #[cold]
+    fn learn_load(&mut self, site: &mut PropertySite, start: Value, key: Key) -> Option<Entry> {
+        let shape = self.settled_shape(start, key);
+        let entry = self.plan_load(shape, key);
+        self.learn(site, key, entry)
+    }
+
+    #[inline]
+    pub fn store_named(&mut self, site: &mut PropertySite, target: Value, key: Key, value: Value, mode: StoreMode) -> JsResult<()> {
+        if site.is_megamorphic() {
+            return self.store(target, key, value, mode);
+        }
+        let accepted = match site.find(ShapeId::of(target)).copied().and_then(|entry| self.run_store(&entry, target, value)) {
+            Some(result) => result?,
+            None => self.learn_store(site, target, key, value, mode)?,
+        };
+        self.check_stored(accepted, target, key, mode)
+    }
+
+    #[cold]
+    fn learn_store(&mut self, site: &mut PropertySite, target: Value, key: Key, value: Value, mode: StoreMode) -> JsResult<bool> {
+        if let Some(object) = target.as_object() {
+            self.reify(object);
+            let own = self.own_slot(object, key).filter(|own| own.attributes == Attributes::DEFAULT && !object.kind().is_exotic() && !key.is_private());
+            if own.is_some_and(|own| self.try_initialize(object, own, value)) {
+                return Ok(true);
+            }
+        }
+        let entry = self.plan_store(ShapeId::of(target), key, value, mode);
+        match self.learn(site, key, entry) {
+            Some(entry) => self.run_store(&entry, target, value).expect("planned for this value"),
+            None => self.store_uncached(target, key, value, mode),
+        }
+    }
+
+    /// The prototype of a home object or a class.
+    pub fn load_prototype(&mut self, site: &mut PropertySite, object: Gc<Object>) -> Value {
+        let shape = self.shape_of(object);
+        if !site.is_megamorphic() && site.find(shape.id()).is_none() {
+            let entry = shape.allow_caching(false).then(|| Entry::new(shape.id(), surmise_feedback::Action::Shape, Slot::inline(0)));
+            self.learn(site, self.names.prototype, entry);
+        }
+        shape.prototype().map_or(Value::NULL, Value::from)
+    }
+
+    fn learn(&mut self, site: &mut PropertySite, key: Key, entry: Option<Entry>) -> Option<Entry> {
+        let from = site.state();
+        match entry {
+            Some(entry) => site.record(self, entry, self.max_polymorphism),
+            None => site.give_up(),
+        }
+        self.report_cache(from, site.state(), &key);
+        entry
+    }
+
+    #[inline]
+    fn report_cache(&mut self, from: CacheState, to: CacheState, key: &dyn std::fmt::Display) {
+        if from != to {
+            self.emit(Topic::Caches, |vm| {
+                let Position { context, pc } = vm.running();
+                Event::Cache { site: context.code.site(pc), key: key.to_string().into(), from, to }
+            });
+        }
+    }
+
+    /// Converts a computed key, and records what kind of access this is. The flag says whether `site.named` applies.
+    #[inline(always)]
+    fn classify(&mut self, site: &mut KeyedSite, target: Value, key: Value) -> JsResult<(Key, bool)> {
+        match Key::of_name(key) {
+            Some(name) if site.flags.contains(KeyedFlags::MANY_NAMES) => Ok((name, false)),
+            Some(name) if site.key == name => Ok((name, true)),
+            _ => self.classify_anew(site, target, key),
+        }
+    }
+
+    fn classify_anew(&mut self, site: &mut KeyedSite, target: Value, key: Value) -> JsResult<(Key, bool)> {
+        if target.is_nullish() && key.is_object() {
+            site.flags |= KeyedFlags::GENERIC;
+            return Err(self.type_error(format!("Cannot access properties of {}", self.describe(target))));
+        }
+        let converted = self.to_key(key)?;
+        let from = self.is_heard(Topic::Caches).then(|| site.state());
+        let mut named = false;
+        match (converted.as_index(), target.as_cell()) {
+            (Some(index), Some(cell)) if key.is_number() && i32::try_from(index).is_ok() => {
+                site.note_indexing(cell.indexing());
+                site.flags.set(KeyedFlags::DOUBLE_INDEX, site.flags.contains(KeyedFlags::DOUBLE_INDEX) || !key.is_int());
+                site.flags |= miss_flags(target, index as usize);
+            }
+            (None, _) if key.is_cell() && !key.is_object() => {
+                if !site.flags.intersects(KeyedFlags::ONE_NAME | KeyedFlags::MANY_NAMES) {
+                    self.barrier(self.running().context);
+                }
+                named = site.note_name(converted);
+            }
+            _ => site.flags |= KeyedFlags::GENERIC,
+        }
+        from.inspect(|&from| self.report_cache(from, site.state(), &"[computed key]"));
+        Ok((converted, named))
+    }
+
+    /// `target[key]`
+    pub fn load_keyed(&mut self, site: &mut KeyedSite, target: Value, key: Value) -> JsResult {
+        let (key, named) = self.classify(site, target, key)?;
+        if named {
+            return self.load_named(&mut site.named, target, key, target);
+        }
+        let value = match key.as_index().zip(target.as_object()) {
+            Some((index, object)) => object.dense_element(index as usize).or_else(|| scalar::load(object, index as usize)),
+            None => None,
+        };
+        match value {
+            Some(value) => {
+                site.note_element(target, value);
+                Ok(value)
+            }
+            None => self.load(target, key, target),
+        }
+    }
+
+    /// `target[key] = value`
+    pub fn store_keyed(&mut self, site: &mut KeyedSite, target: Value, key: Value, value: Value, mode: StoreMode) -> JsResult<()> {
+        let (key, named) = self.classify(site, target, key)?;
+        if named {
+            return self.store_named(&mut site.named, target, key, value, mode);
+        }
+        let Some(object) = target.as_object() else { return self.store(target, key, value, mode) };
+        if key.as_index().is_some() {
+            site.values |= Types::of(value);
+            self.store(target, key, value, mode)?;
+            site.note_indexing(object.indexing());
+            return Ok(());
+        }
+        let shape = self.shape_of(object);
+        let outgrown = shape.slot_count() >= MAX_COMPUTED_KEYS && !shape.is_dictionary();
+        if outgrown && shape.transition(key, Attributes::DEFAULT).is_none() && shape.lookup(key).is_none() {
+            self.make_dictionary(object);
+        }
+        self.store(target, key, value, mode)
+    }
+
+    /// `key in target`
+    pub fn has_at_site(&mut self, site: &mut KeyedSite, key: Value, target: Value) -> JsResult<bool> {
+        match key.as_int().filter(|&index| index >= 0).zip(target.as_object()) {
+            Some((index, object)) => {
+                site.note_indexing(object.indexing());
+                if object.dense_element(index as usize).is_some() {
+                    return Ok(true);
+                }
+                site.flags |= miss_flags(target, index as usize);
+            }
+            None => site.flags |= KeyedFlags::GENERIC,
+        }
+        self.has_keyed(key, target)
+    }
+}
+
+/// What is unusual about an index into `target`.
+fn miss_flags(target: Value, index: usize) -> KeyedFlags {
+    let (inside, present) = match target.unpack() {
+        Unpacked::String(string) => (index < string.len(), true),
+        Unpacked::Object(object) if object.indexing().is_dense() => (index < object.dense_elements().len(), object.dense_element(index).is_some()),
+        Unpacked::Object(object) if object.indexing().scalar().is_some() => (scalar::load(object, index).is_some(), true),
+        _ => return KeyedFlags::GENERIC,
+    };
+    match (inside, present) {
+        (false, _) => KeyedFlags::OUT_OF_BOUNDS,
+        (true, false) => KeyedFlags::HOLE,
+        (true, true) => KeyedFlags::empty(),
+    }
+}

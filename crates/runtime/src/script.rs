@@ -1,0 +1,42 @@
+//! From source text to a function that can be called.
+
+use surmise_bytecode::{Compiled, Options, Source, SyntaxError, TextRef};
+use surmise_regexp::{Flags, Text};
+
+use crate::*;
+
+fn pattern_text(text: TextRef<'_>) -> Text<'_> {
+    match text {
+        TextRef::Latin1(units) => Text::Latin1(units),
+        TextRef::Utf16(units) => Text::Utf16(units),
+    }
+}
+
+fn validate_regexp(pattern: TextRef<'_>, flags: TextRef<'_>) -> Result<(), String> {
+    let parsed = Flags::parse(pattern_text(flags)).map_err(|_| "Invalid regular expression flags".to_owned())?;
+    surmise_regexp::validate(pattern_text(pattern), parsed).map_err(|reason| format!("Invalid regular expression: /{pattern}/{flags}: {reason}"))
+}
+
+impl Vm {
+    /// Runs one of the compiler's entry points, and throws what it refuses.
+    pub fn parse<T>(&mut self, compile: impl FnOnce(&Options) -> Result<T, SyntaxError>) -> JsResult<T> {
+        let options = Options { stack_limit: self.native_limit(), validate_regexp: Some(&validate_regexp), strict: false };
+        compile(&options).map_err(|error| self.throw_syntax_error(error))
+    }
+
+    /// A closure in the current realm over `env`, which is an environment or `undefined`.
+    pub fn instantiate(&mut self, compiled: Compiled, env: Value) -> Gc<Object> {
+        self.heap.charge(compiled.template.source.bytes().len());
+        let code = self.new_code(compiled.template);
+        self.link(code, compiled.function);
+        let context = self.new_context(code);
+        Closure::object(self.new_closure(context, env))
+    }
+
+    /// Runs a script in the current realm, and gives its completion value.
+    pub fn run_script(&mut self, source: &Source) -> JsResult {
+        let compiled = self.parse(|options| surmise_bytecode::compile_script(source, options))?;
+        let script = self.instantiate(compiled, Value::UNDEFINED);
+        self.call(script, self.realm.global, &[])
+    }
+}

@@ -1,0 +1,264 @@
+//! The machine's state, its safepoint, and its roots.
+
+use std::any::{Any, TypeId};
+use std::ops::{Deref, DerefMut};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use surmise_bytecode::{EntrySlot, Pc};
+use surmise_events::{Event, Listener, Topic};
+use surmise_feedback::SharedCache;
+
+use crate::convert::NumberStrings;
+use crate::*;
+
+/// What the crates above supply.
+#[derive(Clone, Copy)]
+pub struct Hooks {
+    /// The entry point of a function that has no optimized code.
+    pub interpret: EntryPoint,
+    /// Runs a frame from [`Vm::push_frame`] until it returns, and pops it. With `throwing`, the instruction at its
+    /// `pc` has just thrown the pending exception.
+    pub resume: unsafe fn(&mut Vm, frame: *mut Frame, throwing: bool) -> JsResult,
+    pub definition: fn(Standard) -> &'static Definition,
+}
+
+/// A faster tier than the interpreter.
+pub trait Tiering: Trace {
+    /// The heat at which a function is reported for the first time.
+    fn threshold(&self) -> u32;
+
+    /// The closure's context has reached its threshold on a call.
+    fn hot_call(&self, vm: &mut Vm, closure: Gc<Closure>);
+
+    /// The frame's context has reached its threshold, or has code waiting, at a loop or a resumption. The frame
+    /// goes on at `pc`. Returns the function's result if optimized code ran it to its end.
+    ///
+    /// # Safety
+    /// `frame` must be the top frame, with its registers as they are before `pc`.
+    unsafe fn hot_entry(&self, vm: &mut Vm, frame: *mut Frame, pc: Pc, slot: EntrySlot) -> Option<JsResult>;
+
+    /// Installs whatever has been compiled in the background.
+    fn poll(&self, vm: &mut Vm);
+}
+
+trait Extension: Trace + Any {}
+
+impl<T: Trace + Any> Extension for T {}
+
+/// One engine. It must not move, so it lives in a box.
+#[repr(C)]
+pub struct Vm {
+    store: Store,
+    /// The innermost frame, whenever anything but a fast path is running.
+    pub top_frame: *mut Frame,
+    pub stack: ValueStack,
+    /// The realm of the running function.
+    pub realm: Gc<Boxed<Realm>>,
+    pub(crate) exception: Value,
+    /// The pending exception is one that scripts cannot catch.
+    pub(crate) terminating: bool,
+    pub interrupt: Arc<Interrupt>,
+    /// Native recursion stops here.
+    native_limit: usize,
+    /// The top of the outermost entry's stack; zero outside.
+    native_base: usize,
+    pub load_cache: SharedCache,
+    pub store_cache: SharedCache,
+    pub(crate) define_cache: SharedCache,
+    pub names: Names,
+    pub symbols: Symbols,
+    pub hooks: Hooks,
+    pub tiering: Option<Rc<dyn Tiering>>,
+    /// How many shapes a site caches before it turns megamorphic.
+    pub max_polymorphism: usize,
+    /// Fires when a second realm is made.
+    pub single_realm: Watchpoint,
+    listener: Option<Box<dyn Listener>>,
+    pub(crate) number_strings: NumberStrings,
+    extensions: Vec<(TypeId, Box<dyn Extension>)>,
+}
+
+impl Deref for Vm {
+    type Target = Store;
+
+    #[inline(always)]
+    fn deref(&self) -> &Store {
+        &self.store
+    }
+}
+
+impl DerefMut for Vm {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Store {
+        &mut self.store
+    }
+}
+
+/// Left free below the limit, for whatever runs between two checks and for reporting the overflow.
+const STACK_MARGIN: usize = if cfg!(debug_assertions) { 96 << 10 } else { 64 << 10 };
+const MAX_NATIVE_STACK: usize = 4 << 20;
+
+impl Vm {
+    pub const DEFAULT_MAX_POLYMORPHISM: usize = 8;
+
+    /// A machine with one realm.
+    ///
+    /// # Safety
+    /// As for [`Store::new`]. Anything that can collect must run inside [`Vm::enter`].
+    pub unsafe fn new(hooks: Hooks) -> Box<Vm> {
+        let interrupt = Arc::new(Interrupt::new());
+        // SAFETY: the caller's promise.
+        let mut store = unsafe { Store::new(interrupt.clone()) };
+        let mut vm = Box::new(Vm {
+            names: Names::new(&mut store),
+            symbols: Symbols::new(&mut store),
+            realm: Realm::empty(&mut store),
+            store,
+            top_frame: std::ptr::null_mut(),
+            stack: ValueStack::new(),
+            exception: Value::UNDEFINED,
+            terminating: false,
+            interrupt,
+            native_limit: 0,
+            native_base: 0,
+            load_cache: SharedCache::default(),
+            store_cache: SharedCache::default(),
+            define_cache: SharedCache::default(),
+            hooks,
+            tiering: None,
+            max_polymorphism: Vm::DEFAULT_MAX_POLYMORPHISM,
+            single_realm: Watchpoint::default(),
+            listener: None,
+            number_strings: NumberStrings::default(),
+            extensions: Vec::new(),
+        });
+        vm.populate_realm();
+        vm
+    }
+
+    /// Runs `body` with the collector watching the stack from here down.
+    #[inline(never)]
+    pub fn enter<T>(&mut self, body: impl FnOnce(&mut Vm) -> T) -> T {
+        #[inline(never)]
+        fn below<T>(vm: &mut Vm, body: impl FnOnce(&mut Vm) -> T) -> T {
+            body(vm)
+        }
+        if self.native_base != 0 {
+            return body(self);
+        }
+        self.native_base = platform::stack_pointer();
+        self.native_limit = (platform::stack_end() + STACK_MARGIN).max(self.native_base.saturating_sub(MAX_NATIVE_STACK));
+        // The first poll sets the limit that generated code compares with.
+        self.interrupt.raise();
+        let result = below(self, body);
+        self.native_base = 0;
+        result
+    }
+
+    /// The lowest address that native recursion may reach.
+    pub fn native_limit(&self) -> usize {
+        self.native_limit
+    }
+
+    /// For native code that recurses without calling a function.
+    #[inline(always)]
+    pub fn check_depth(&mut self) -> JsResult<()> {
+        if platform::stack_pointer() < self.native_limit { Err(self.stack_overflow()) } else { Ok(()) }
+    }
+
+    /// The safepoint: may collect, install code, or end the script. Long native loops must call it.
+    #[inline(always)]
+    pub fn poll(&mut self) -> JsResult<()> {
+        if self.interrupt.is_raised() { self.serve_interrupt() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn serve_interrupt(&mut self) -> JsResult<()> {
+        self.interrupt.reset(self.native_limit);
+        if let Some(kind) = self.heap.wanted() {
+            self.collect_garbage(kind);
+            if kind == Collection::Full && self.heap.over_limit() {
+                return Err(self.out_of_memory());
+            }
+        }
+        if let Some(tiering) = self.tiering.clone() {
+            tiering.poll(self);
+        }
+        Ok(())
+    }
+
+    /// Checks that an allocation whose size a script chose will fit. May collect.
+    #[inline]
+    pub fn reserve(&mut self, bytes: usize) -> JsResult<()> {
+        if bytes < 1 << 16 || self.heap.has_room(bytes) {
+            return Ok(());
+        }
+        if bytes <= self.heap.limit() {
+            self.collect_garbage(Collection::Full);
+        }
+        if self.heap.has_room(bytes) { Ok(()) } else { Err(self.range_error("Allocation failed: not enough memory")) }
+    }
+
+    #[inline(never)]
+    pub fn collect_garbage(&mut self, kind: Collection) {
+        assert!(self.native_base != 0, "collections happen inside `Vm::enter`");
+        self.number_strings.clear();
+        if kind == Collection::Full {
+            self.load_cache.clear();
+            self.store_cache.clear();
+            self.define_cache.clear();
+        }
+        let Vm { store, realm, exception, names, symbols, tiering, extensions, .. } = self;
+        let mut roots = Roots { fixed: [realm, exception, names, symbols], tiering: tiering.as_deref(), extensions };
+        // SAFETY: these are all the roots, and `enter` recorded where the stack starts.
+        unsafe { store.collect(kind, self.native_base as *const u8, &[self.stack.used()], &mut roots) };
+    }
+
+    /// The engine-wide state of type `T`, made at first use. It is a root, so it needs no write barrier, and it
+    /// takes part in the sweeping phase of every collection.
+    pub fn state<T: Trace + Default + 'static>(&mut self) -> &mut T {
+        let position = self.extensions.iter().position(|(id, _)| *id == TypeId::of::<T>()).unwrap_or_else(|| {
+            self.extensions.push((TypeId::of::<T>(), Box::new(T::default())));
+            self.extensions.len() - 1
+        });
+        let state: &mut dyn Any = &mut *self.extensions[position].1;
+        state.downcast_mut().expect("stored under its own type")
+    }
+
+    pub fn set_listener(&mut self, listener: Option<Box<dyn Listener>>) {
+        self.listener = listener;
+    }
+
+    #[inline]
+    pub fn is_heard(&self, topic: Topic) -> bool {
+        self.listener.as_ref().is_some_and(|listener| listener.wants(topic))
+    }
+
+    /// Builds and reports an event, if somebody listens to its topic.
+    #[inline]
+    pub fn emit(&mut self, topic: Topic, event: impl FnOnce(&Vm) -> Event) {
+        if self.is_heard(topic) {
+            let event = event(self);
+            self.listener.as_mut().expect("somebody listens").event(event);
+        }
+    }
+}
+
+struct Roots<'a> {
+    fixed: [&'a dyn Trace; 4],
+    tiering: Option<&'a dyn Tiering>,
+    extensions: &'a mut [(TypeId, Box<dyn Extension>)],
+}
+
+impl Trace for Roots<'_> {
+    fn trace(&self, visitor: &mut Visitor) {
+        self.fixed.iter().for_each(|root| root.trace(visitor));
+        self.tiering.inspect(|tiering| tiering.trace(visitor));
+        self.extensions.iter().for_each(|(_, state)| state.trace(visitor));
+    }
+
+    fn sweep(&mut self, visitor: &mut Visitor) {
+        self.extensions.iter_mut().for_each(|(_, state)| (**state).sweep(visitor));
+    }
+}
