@@ -91,7 +91,11 @@ impl CallSite {
     pub(crate) fn sweep(&mut self, visitor: &Visitor) {
         if let Some(targets) = self.targets.as_mut().filter(|_| !self.megamorphic) {
             targets.0.retain(|target| visitor.is_live(target.family));
-            targets.0.iter_mut().filter(|target| !visitor.is_live(target.callee)).for_each(|target| target.callee = target.family);
+            targets
+                .0
+                .iter_mut()
+                .filter(|target| !visitor.is_live(target.callee))
+                .for_each(|target| target.callee = target.family);
             self.update_sole();
         }
     }

@@ -78,7 +78,8 @@ impl PropertySite {
 
     /// Makes the site megamorphic: it uses the shared cache from now on.
     pub fn give_up(&mut self) {
-        *self = PropertySite { first: Entry::EMPTY, more: Some(Box::new(More { entries: Vec::new(), megamorphic: true })) };
+        *self =
+            PropertySite { first: Entry::EMPTY, more: Some(Box::new(More { entries: Vec::new(), megamorphic: true })) };
     }
 
     fn retain(&mut self, keep: impl Fn(&Entry) -> bool) {

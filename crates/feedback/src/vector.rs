@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use surmise_bytecode::{AllocSlot, CallSlot, EntrySlot, Function, KeyedSlot, Operand, PropertySlot, SlotKind, TypeSlot};
+use surmise_bytecode::{
+    AllocSlot, CallSlot, EntrySlot, Function, KeyedSlot, Operand, PropertySlot, SlotKind, TypeSlot,
+};
 use surmise_object::{Indexing, ShapeId, Trace, Value, Visitor};
 
 use crate::{CallSite, KeyedFlags, KeyedSite, Operands, PropertySite};

@@ -28,7 +28,9 @@ impl Atoms {
         let mut hasher = self.hasher.build_hasher();
         match units {
             Units::Latin1(bytes) => hasher.write(bytes),
-            Units::Utf16(wide) if units.fits_latin1() => hasher.write(&wide.iter().map(|&unit| unit as u8).collect::<smallvec::SmallVec<[u8; 64]>>()),
+            Units::Utf16(wide) if units.fits_latin1() => {
+                hasher.write(&wide.iter().map(|&unit| unit as u8).collect::<smallvec::SmallVec<[u8; 64]>>())
+            }
             Units::Utf16(wide) => std::hash::Hash::hash_slice(wide, &mut hasher),
         }
         (hasher.finish() as u32).max(1)

@@ -227,10 +227,22 @@ impl Store {
     ///
     /// # Safety
     /// The stack and the ranges must be readable, and no cell may be used later that they and `roots` do not reach.
-    pub unsafe fn collect(&mut self, kind: Collection, stack_base: *const u8, ranges: &[Range<*const usize>], roots: &mut dyn Trace) {
+    pub unsafe fn collect(
+        &mut self,
+        kind: Collection,
+        stack_base: *const u8,
+        ranges: &[Range<*const usize>],
+        roots: &mut dyn Trace,
+    ) {
         // SAFETY: the caller's promise.
         let tracer = unsafe { self.heap.begin(kind, stack_base, ranges) };
-        let mut visitor = Visitor { tracer, shapes: self.shapes.table, last_shape: ShapeId::NONE, current: std::ptr::null_mut(), deferred: Vec::new() };
+        let mut visitor = Visitor {
+            tracer,
+            shapes: self.shapes.table,
+            last_shape: ShapeId::NONE,
+            current: std::ptr::null_mut(),
+            deferred: Vec::new(),
+        };
         for slot in visitor.tracer.take_slots() {
             // SAFETY: a remembered slot holds a value, or a word that reads as a number.
             unsafe { Value::from_bits(slot.read() as u64) }.trace(&mut visitor);

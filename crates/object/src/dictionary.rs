@@ -150,7 +150,12 @@ impl Store {
         shape
     }
 
-    pub(crate) fn add_to_dictionary(&mut self, object: Gc<Object>, key: Key, attributes: Attributes) -> Gc<Boxed<Shape>> {
+    pub(crate) fn add_to_dictionary(
+        &mut self,
+        object: Gc<Object>,
+        key: Key,
+        attributes: Attributes,
+    ) -> Gc<Boxed<Shape>> {
         let shape = self.before_change(object, |state| state.absence_cached && key.as_index().is_none());
         shape.table().push(Entry { key, attributes, overwritten: false, field: None });
         shape.edit(self).count += 1;

@@ -137,7 +137,11 @@ impl Gc<Object> {
     #[inline(always)]
     pub(crate) fn dense_len(self) -> usize {
         // SAFETY: only arrays have these kinds.
-        if self.indexing().is_dense_array() { unsafe { self.cast::<Array>() }.len() } else { self.elements.get().capacity() }
+        if self.indexing().is_dense_array() {
+            unsafe { self.cast::<Array>() }.len()
+        } else {
+            self.elements.get().capacity()
+        }
     }
 
     /// The dense elements, holes included; none if the object has other kinds. The borrow must end before they change.
@@ -202,7 +206,8 @@ impl Gc<Object> {
             if self.is_prototype() {
                 store.prototypes_lack_elements.fire();
             }
-            let grown = if elements.capacity() < 1 << 16 { elements.capacity() * 2 + 4 } else { elements.capacity() / 2 * 3 };
+            let grown =
+                if elements.capacity() < 1 << 16 { elements.capacity() * 2 + 4 } else { elements.capacity() / 2 * 3 };
             self.elements.set(elements.resized(store, needed.max(grown)));
             store.barrier(self);
         }
@@ -212,7 +217,9 @@ impl Gc<Object> {
     pub fn add_element(self, store: &mut Store, index: u32, value: Value, attributes: Attributes) {
         let position = index as usize;
         let capacity = self.elements.get().capacity();
-        let dense = self.indexing().is_dense() && attributes == Attributes::DEFAULT && position < (capacity * 2 + MAX_GAP).min(Array::MAX_DENSE);
+        let dense = self.indexing().is_dense()
+            && attributes == Attributes::DEFAULT
+            && position < (capacity * 2 + MAX_GAP).min(Array::MAX_DENSE);
         if !dense {
             store.make_sparse(self);
         } else if position >= capacity {
@@ -354,8 +361,13 @@ impl Store {
     /// An array of `values`, which may include holes, whose kind is at least `kind`.
     #[inline]
     pub fn new_array_of_values(&mut self, shape: ShapeId, kind: Indexing, values: &[Value]) -> Gc<Array> {
-        let kind = if kind == Indexing::Any { kind } else { values.iter().fold(kind, |kind, &value| kind.max(Indexing::for_element(value))) };
-        let array = self.new_array_of_shape(shape, if kind == Indexing::Double { Indexing::Int32 } else { kind }, values.len());
+        let kind = if kind == Indexing::Any {
+            kind
+        } else {
+            values.iter().fold(kind, |kind, &value| kind.max(Indexing::for_element(value)))
+        };
+        let array =
+            self.new_array_of_shape(shape, if kind == Indexing::Double { Indexing::Int32 } else { kind }, values.len());
         array.length.set(values.len() as u32);
         array.object.elements.get().values()[..values.len()].copy_from_slice(values);
         if kind == Indexing::Double {
@@ -388,13 +400,19 @@ impl Store {
     fn consider_dense(&mut self, object: Gc<Object>) {
         let shape = self.shape_of(object);
         let array = object.as_array();
-        let plain = object.indexing() == Indexing::Sparse && shape.is_extensible() && array.is_none_or(|array| array.length_is_writable());
+        let plain = object.indexing() == Indexing::Sparse
+            && shape.is_extensible()
+            && array.is_none_or(|array| array.length_is_writable());
         if !plain || shape.slot_count() < 64 || !shape.slot_count().is_power_of_two() {
             return;
         }
-        let indexed: Vec<_> = shape.properties().filter_map(|property| Some((property.key.as_index()? as usize, property))).collect();
-        let needed = indexed.iter().map(|(index, _)| index + 1).chain(array.map(|array| array.len())).max().unwrap_or(0);
-        if needed > (indexed.len() * 16).min(Array::MAX_DENSE) || indexed.iter().any(|(_, property)| property.attributes != Attributes::DEFAULT) {
+        let indexed: Vec<_> =
+            shape.properties().filter_map(|property| Some((property.key.as_index()? as usize, property))).collect();
+        let needed =
+            indexed.iter().map(|(index, _)| index + 1).chain(array.map(|array| array.len())).max().unwrap_or(0);
+        if needed > (indexed.len() * 16).min(Array::MAX_DENSE)
+            || indexed.iter().any(|(_, property)| property.attributes != Attributes::DEFAULT)
+        {
             return;
         }
         object.elements.set(Storage::new(self, needed));

@@ -145,7 +145,11 @@ impl Store {
         let (inline, outer) = values.split_at(values.len().min(shape.inline.into()));
         // SAFETY: the slots are allocated here, and the zeroes in those that stay unused are holes.
         unsafe {
-            let object = self.allocate_object(shape.kind, id, size_of::<Object>() + usize::from(shape.inline) * size_of::<Value>());
+            let object = self.allocate_object(
+                shape.kind,
+                id,
+                size_of::<Object>() + usize::from(shape.inline) * size_of::<Value>(),
+            );
             object.header.extra.set(shape.inline);
             for (index, &value) in inline.iter().enumerate() {
                 object.tail::<Value>().add(index).write_volatile(value);
@@ -194,10 +198,13 @@ impl Store {
     pub fn add_property(&mut self, object: Gc<Object>, key: Key, value: Value, attributes: Attributes) {
         let shape = self.shape_of(object);
         let position = shape.slot_count();
-        let shared = shape.can_share_addition(key)
-            && key.as_index().is_none()
-            && !attributes.contains(Attributes::LAZY);
-        let next = if shared { self.extend_shape(shape, key, attributes, value) } else { self.add_to_dictionary(object, key, attributes) };
+        let shared =
+            shape.can_share_addition(key) && key.as_index().is_none() && !attributes.contains(Attributes::LAZY);
+        let next = if shared {
+            self.extend_shape(shape, key, attributes, value)
+        } else {
+            self.add_to_dictionary(object, key, attributes)
+        };
         object.add_slot(self, next.id, next.slot(position), value);
     }
 
@@ -208,7 +215,13 @@ impl Store {
     }
 
     /// Changes a property's attributes and value together.
-    pub fn reconfigure_property(&mut self, object: Gc<Object>, property: Property, value: Value, attributes: Attributes) {
+    pub fn reconfigure_property(
+        &mut self,
+        object: Gc<Object>,
+        property: Property,
+        value: Value,
+        attributes: Attributes,
+    ) {
         let shape = self.shape_of(object);
         if attributes == property.attributes {
             if object.slot(property.slot) != value {
@@ -250,21 +263,29 @@ impl Store {
     pub fn restrict(&mut self, object: Gc<Object>, lost: Attributes) {
         self.make_sparse(object);
         let shape = self.shape_of(object);
-        let restricted = |property: Property| if property.key.is_private() { property.attributes } else { property.attributes - lost };
+        let restricted = |property: Property| {
+            if property.key.is_private() { property.attributes } else { property.attributes - lost }
+        };
         if !shape.is_dictionary() {
             return self.reshape(object, shape.prototype, false, restricted);
         }
         self.retarget_dictionary(object, shape.prototype, false);
-        for property in shape.properties().filter(|&property| restricted(property) != property.attributes).collect::<Vec<_>>() {
+        for property in
+            shape.properties().filter(|&property| restricted(property) != property.attributes).collect::<Vec<_>>()
+        {
             self.reconfigure_in_dictionary(object, property, restricted(property));
         }
     }
 
     pub(crate) fn note_prototype(&mut self, object: Gc<Object>) {
         object.header.extra.set(object.header.extra.get() | IS_PROTOTYPE);
-        let has_sparse_elements = || self.shape_of(object).properties().any(|property| property.key.as_index().is_some());
+        let has_sparse_elements =
+            || self.shape_of(object).properties().any(|property| property.key.as_index().is_some());
         let exotic = object.kind().is_exotic() && !self.is_empty_string_object(object);
-        if exotic || object.elements.get().capacity() > 0 || (object.indexing().may_be_sparse() && has_sparse_elements()) {
+        if exotic
+            || object.elements.get().capacity() > 0
+            || (object.indexing().may_be_sparse() && has_sparse_elements())
+        {
             self.prototypes_lack_elements.fire();
         }
     }

@@ -127,7 +127,8 @@ impl Gc<Object> {
     pub fn as_instance<T: Trace + 'static>(self) -> Option<Gc<Instance<T>>> {
         // SAFETY: these kinds have a class, and the class names the payload's type.
         unsafe {
-            let matches = self.kind().has_payload() && self.cast::<Instance<()>>().payload.class.type_id == TypeId::of::<T>();
+            let matches =
+                self.kind().has_payload() && self.cast::<Instance<()>>().payload.class.type_id == TypeId::of::<T>();
             matches.then(|| self.cast())
         }
     }
@@ -177,7 +178,12 @@ impl Store {
         }
     }
 
-    pub fn new_instance_of_kind<T: Trace + 'static>(&mut self, kind: Kind, prototype: Option<Gc<Object>>, data: T) -> Gc<Instance<T>> {
+    pub fn new_instance_of_kind<T: Trace + 'static>(
+        &mut self,
+        kind: Kind,
+        prototype: Option<Gc<Object>>,
+        data: T,
+    ) -> Gc<Instance<T>> {
         let shape = self.root_shape(kind, prototype, crate::InlineSlots::NONE);
         self.new_instance_of_shape(shape, data)
     }

@@ -11,7 +11,9 @@ use hashbrown::HashMap;
 
 use crate::dictionary::Dictionary;
 use crate::key_table::{Entry, KeyTable};
-use crate::{Attributes, Boxed, Field, Gc, Key, Kind, List, Object, Property, Slot, Store, Trace, Types, Value, Visitor};
+use crate::{
+    Attributes, Boxed, Field, Gc, Key, Kind, List, Object, Property, Slot, Store, Trace, Types, Value, Visitor,
+};
 
 /// Names a shape in an object's header. An id is used again only after a full collection has cleared the caches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -229,7 +231,9 @@ impl Shape {
         const MAX_PROPERTIES: usize = 200;
         const MAX_TRANSITIONS: usize = 512;
         let crowded = matches!(&self.transitions, Transitions::Many(all) if all.len() >= MAX_TRANSITIONS);
-        !self.is_dictionary() && self.slot_count() < MAX_PROPERTIES && (!crowded || self.transition(key, Attributes::DEFAULT).is_some())
+        !self.is_dictionary()
+            && self.slot_count() < MAX_PROPERTIES
+            && (!crowded || self.transition(key, Attributes::DEFAULT).is_some())
     }
 
     /// A shape like this one with a table of its own, and no transitions.
@@ -420,13 +424,21 @@ impl Store {
             enumeration: Value::HOLE,
             ..**from
         });
-        let representation = if attributes.contains(Attributes::ACCESSOR) { Types::ANY } else { Types::of(value).representation() };
-        next.table().push(Entry { key, attributes, overwritten: false, field: Some(Field::new(representation, false)) });
+        let representation =
+            if attributes.contains(Attributes::ACCESSOR) { Types::ANY } else { Types::of(value).representation() };
+        next.table().push(Entry {
+            key,
+            attributes,
+            overwritten: false,
+            field: Some(Field::new(representation, false)),
+        });
         let transitions = &mut from.edit_untraced().transitions;
         match transitions {
             Transitions::None => *transitions = Transitions::One(key, attributes, next),
             Transitions::One(known, with, other) => {
-                *transitions = Transitions::Many(Box::new([((*known, *with), *other), ((key, attributes), next)].into_iter().collect()));
+                *transitions = Transitions::Many(Box::new(
+                    [((*known, *with), *other), ((key, attributes), next)].into_iter().collect(),
+                ));
             }
             Transitions::Many(all) => drop(all.insert((key, attributes), next)),
         }
@@ -434,9 +446,16 @@ impl Store {
     }
 
     /// Moves `object` to the shared shape with the same keys and these traits. Slots stay where they are.
-    pub(crate) fn reshape(&mut self, object: Gc<Object>, prototype: Option<Gc<Object>>, extensible: bool, attributes: impl Fn(Property) -> Attributes) {
+    pub(crate) fn reshape(
+        &mut self,
+        object: Gc<Object>,
+        prototype: Option<Gc<Object>>,
+        extensible: bool,
+        attributes: impl Fn(Property) -> Attributes,
+    ) {
         let old = self.shape_of(object);
-        let mut shape = self.root(RootKey { prototype, kind: old.kind, inline: InlineSlots::Exactly(old.inline), extensible });
+        let mut shape =
+            self.root(RootKey { prototype, kind: old.kind, inline: InlineSlots::Exactly(old.inline), extensible });
         for property in old.properties().collect::<Vec<_>>() {
             let value = object.slot(property.slot);
             // The object could come back to this shape with another value.

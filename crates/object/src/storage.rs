@@ -46,7 +46,8 @@ impl Storage {
         if capacity == 0 {
             return Storage::empty();
         }
-        let bytes = surmise_gc::Heap::rounded_size(size_of::<StorageCell>() + capacity * size_of::<Value>()) - size_of::<StorageCell>();
+        let bytes = surmise_gc::Heap::rounded_size(size_of::<StorageCell>() + capacity * size_of::<Value>())
+            - size_of::<StorageCell>();
         let cell = store.allocate::<StorageCell>(Kind::Bytes, bytes);
         // SAFETY: the cell is fresh.
         unsafe { (*cell.as_ptr()).prefix = Prefix { capacity: (bytes / size_of::<Value>()) as u32, not_dropped: !0 } };
@@ -92,7 +93,9 @@ impl Storage {
         unsafe {
             self.0.sub(1).write_bytes(0, count);
             let rest = self.0.add(count);
-            rest.cast::<Prefix>().sub(1).write(Prefix { capacity: capacity - count as u32, not_dropped: not_dropped - count as u32 });
+            rest.cast::<Prefix>()
+                .sub(1)
+                .write(Prefix { capacity: capacity - count as u32, not_dropped: not_dropped - count as u32 });
             Storage(rest)
         }
     }
@@ -104,7 +107,9 @@ impl Storage {
         (!not_dropped as usize >= count).then(|| unsafe {
             self.0.sub(1).write(Value::HOLE);
             let all = self.0.sub(count);
-            all.cast::<Prefix>().sub(1).write(Prefix { capacity: capacity + count as u32, not_dropped: not_dropped + count as u32 });
+            all.cast::<Prefix>()
+                .sub(1)
+                .write(Prefix { capacity: capacity + count as u32, not_dropped: not_dropped + count as u32 });
             Storage(all)
         })
     }

@@ -90,7 +90,8 @@ impl Gc<Str> {
     #[inline(always)]
     pub fn known_atom(self) -> Option<Gc<Str>> {
         // SAFETY: an atom's units follow its `Str`, and a forwarded string points at them.
-        self.has(Str::ATOM | Str::FORWARDED).then(|| unsafe { crate::Value::from_bits(self.data.get() as u64 - size_of::<Str>() as u64).assume() })
+        self.has(Str::ATOM | Str::FORWARDED)
+            .then(|| unsafe { crate::Value::from_bits(self.data.get() as u64 - size_of::<Str>() as u64).assume() })
     }
 
     #[inline(always)]
@@ -176,9 +177,13 @@ impl Gc<Str> {
         unsafe {
             let base = buffer.data();
             if width == 2 {
-                self.copy_backwards(skip, |at, piece| piece.copy_to_wide(std::slice::from_raw_parts_mut(base.cast::<u16>().add(at.start), at.len())));
+                self.copy_backwards(skip, |at, piece| {
+                    piece.copy_to_wide(std::slice::from_raw_parts_mut(base.cast::<u16>().add(at.start), at.len()))
+                });
             } else {
-                self.copy_backwards(skip, |at, piece| piece.copy_to_narrow(std::slice::from_raw_parts_mut(base.add(at.start), at.len())));
+                self.copy_backwards(skip, |at, piece| {
+                    piece.copy_to_narrow(std::slice::from_raw_parts_mut(base.add(at.start), at.len()))
+                });
             }
             self.links().left.set(Some(buffer.cast()));
         }
@@ -216,7 +221,10 @@ impl Gc<Str> {
 
     #[inline]
     pub fn equals(self, store: &mut Store, other: Gc<Str>) -> bool {
-        self == other || (self.len() == other.len() && !(self.is_atom() && other.is_atom()) && self.units(store) == other.units(store))
+        self == other
+            || (self.len() == other.len()
+                && !(self.is_atom() && other.is_atom())
+                && self.units(store) == other.units(store))
     }
 }
 

@@ -198,7 +198,9 @@ impl StrBuilder {
             (StrBuilder::Latin1(units), Units::Latin1(more)) => units.extend_from_slice(more),
             (StrBuilder::Utf16(units), Units::Utf16(more)) => units.extend_from_slice(more),
             (StrBuilder::Utf16(units), Units::Latin1(more)) => units.extend(more.iter().map(|&unit| u16::from(unit))),
-            (StrBuilder::Latin1(units), Units::Utf16(wide)) if more.fits_latin1() => units.extend(wide.iter().map(|&unit| unit as u8)),
+            (StrBuilder::Latin1(units), Units::Utf16(wide)) if more.fits_latin1() => {
+                units.extend(wide.iter().map(|&unit| unit as u8))
+            }
             (StrBuilder::Latin1(units), Units::Utf16(wide)) => {
                 *self = StrBuilder::Utf16(units.iter().map(|&unit| unit.into()).chain(wide.iter().copied()).collect());
             }

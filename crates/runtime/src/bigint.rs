@@ -41,7 +41,9 @@ impl Vm {
                 self.check_bigint_bits((a.bits() - 1).saturating_mul(amount))?;
                 a.pow(amount as u32)
             }
-            BinaryOp::Shl | BinaryOp::Sar if a.is_zero() || (op == BinaryOp::Sar) != b.is_negative() => a >> amount.min(a.bits()),
+            BinaryOp::Shl | BinaryOp::Sar if a.is_zero() || (op == BinaryOp::Sar) != b.is_negative() => {
+                a >> amount.min(a.bits())
+            }
             BinaryOp::Shl | BinaryOp::Sar => {
                 self.check_bigint_bits(a.bits().saturating_add(amount))?;
                 a << amount
@@ -70,7 +72,8 @@ impl Vm {
             (None, [b'-', digits @ ..]) => (Sign::Minus, 10, digits),
             (None, [b'+', digits @ ..] | digits) => (Sign::Plus, 10, digits),
         };
-        let values: Option<Vec<u8>> = digits.iter().map(|&digit| char::from(digit).to_digit(radix).map(|digit| digit as u8)).collect();
+        let values: Option<Vec<u8>> =
+            digits.iter().map(|&digit| char::from(digit).to_digit(radix).map(|digit| digit as u8)).collect();
         let Some(values) = values.filter(|values| !values.is_empty()) else { return Ok(None) };
         let significant = &values[values.iter().take_while(|&&digit| digit == 0).count()..];
         self.check_bigint_bits(significant.len().saturating_sub(1) as u64 * u64::from(radix.ilog2()))?;

@@ -16,7 +16,12 @@ impl Vm {
     }
 
     /// `new_target` is usually the constructor itself.
-    pub fn construct(&mut self, callee: impl Into<Value>, arguments: &[Value], new_target: impl Into<Value>) -> JsResult<Gc<Object>> {
+    pub fn construct(
+        &mut self,
+        callee: impl Into<Value>,
+        arguments: &[Value],
+        new_target: impl Into<Value>,
+    ) -> JsResult<Gc<Object>> {
         let result = self.with_window(callee.into(), Value::HOLE, &[arguments], new_target.into())?;
         Ok(result.as_object().expect("constructors give objects"))
     }
@@ -41,7 +46,11 @@ impl Vm {
             for (index, &value) in [callee, this].iter().chain(parts.iter().copied().flatten()).enumerate() {
                 window.add(index).write_volatile(value);
             }
-            if new_target.is_undefined() { self.call_window(window, count) } else { self.construct_window(window, count, new_target) }
+            if new_target.is_undefined() {
+                self.call_window(window, count)
+            } else {
+                self.construct_window(window, count, new_target)
+            }
         };
         self.stack.top = window;
         result
@@ -74,7 +83,11 @@ impl Vm {
                 window.add(1).write(Value::UNDEFINED);
                 return self.call_other(&Args::new(window, count, new_target), callee);
             };
-            let this = if closure.context.kind == FunctionKind::DerivedConstructor { Value::HOLE } else { self.new_this(new_target)? };
+            let this = if closure.context.kind == FunctionKind::DerivedConstructor {
+                Value::HOLE
+            } else {
+                self.new_this(new_target)?
+            };
             window.add(1).write(this);
             let result = self.enter_closure(closure, window, count, new_target)?;
             Ok(if result.is_object() { result } else { this })
@@ -82,7 +95,13 @@ impl Vm {
     }
 
     #[inline(always)]
-    unsafe fn enter_closure(&mut self, closure: Gc<Closure>, window: *const Value, count: usize, new_target: Value) -> JsResult {
+    unsafe fn enter_closure(
+        &mut self,
+        closure: Gc<Closure>,
+        window: *const Value,
+        count: usize,
+        new_target: Value,
+    ) -> JsResult {
         let realm = self.realm;
         // SAFETY: the caller's promise.
         let result = unsafe { (closure.context.entry)(self, window, count, new_target) };
@@ -116,7 +135,8 @@ impl Vm {
     pub fn new_this(&mut self, new_target: Value) -> JsResult {
         let cached = Closure::of(new_target).and_then(|closure| {
             let constructor = Closure::object(closure);
-            let cached = closure.context.construction.filter(|cached| cached.constructor_shape == constructor.shape_id())?;
+            let cached =
+                closure.context.construction.filter(|cached| cached.constructor_shape == constructor.shape_id())?;
             (constructor.slot(cached.prototype_slot) == cached.prototype).then_some(cached.instance_shape)
         });
         let shape = match cached {
@@ -135,7 +155,12 @@ impl Vm {
             && let Some(property) = shape.lookup(self.names.prototype)
             && shape.allow_caching(true)
         {
-            let cached = Construction { constructor_shape: shape.id(), prototype_slot: property.slot, prototype: prototype.into(), instance_shape };
+            let cached = Construction {
+                constructor_shape: shape.id(),
+                prototype_slot: property.slot,
+                prototype: prototype.into(),
+                instance_shape,
+            };
             closure.context.edit_untraced().construction = Some(cached);
         }
         Ok(instance_shape)

@@ -70,7 +70,13 @@ impl Code {
     fn site_at(&self, position: u32, pc: Pc) -> Site {
         let Template { source, name, .. } = &*self.template;
         let place = source.line_column(position);
-        Site { function: name.to_string().into(), file: source.name().into(), line: place.line, column: place.column, offset: pc.0 }
+        Site {
+            function: name.to_string().into(),
+            file: source.name().into(),
+            line: place.line,
+            column: place.column,
+            offset: pc.0,
+        }
     }
 }
 
@@ -88,7 +94,8 @@ impl Vm {
 
     pub(crate) fn compile(&mut self, code: Gc<Boxed<Code>>) -> JsResult<()> {
         if code.body.is_none() {
-            let function = code.template.compile(self.native_limit()).map_err(|error| self.throw_syntax_error(error))?;
+            let function =
+                code.template.compile(self.native_limit()).map_err(|error| self.throw_syntax_error(error))?;
             self.link(code, function);
         }
         Ok(())
@@ -96,7 +103,9 @@ impl Vm {
 
     pub(crate) fn link(&mut self, code: Gc<Boxed<Code>>, function: Function) {
         if !code.template.builtin {
-            self.emit(Topic::Bytecode, |_| Event::Bytecode { listing: surmise_bytecode::disassemble(&code.template, &function) });
+            self.emit(Topic::Bytecode, |_| Event::Bytecode {
+                listing: surmise_bytecode::disassemble(&code.template, &function),
+            });
         }
         let body = Body {
             constants: self.link_constants(&function.constants),

@@ -60,7 +60,9 @@ impl Trace for Context {
 
     fn sweep(&mut self, visitor: &mut Visitor) {
         self.vector.sweep(visitor);
-        self.construction.take_if(|cached| !visitor.is_live_shape(cached.constructor_shape) || !visitor.is_live_shape(cached.instance_shape));
+        self.construction.take_if(|cached| {
+            !visitor.is_live_shape(cached.constructor_shape) || !visitor.is_live_shape(cached.instance_shape)
+        });
     }
 }
 
@@ -94,7 +96,8 @@ impl Context {
     /// Hands out the next, larger portion of fuel. Returns whether the threshold has been reached.
     pub fn refuel(&mut self) -> bool {
         let due = self.heat >= self.threshold;
-        let portion = self.heat.min(Context::MAX_FUEL).min(if due { u32::MAX } else { self.threshold - self.heat }).max(1);
+        let portion =
+            self.heat.min(Context::MAX_FUEL).min(if due { u32::MAX } else { self.threshold - self.heat }).max(1);
         self.heat = self.heat.saturating_add(portion).min(u32::MAX - 1);
         self.fuel = portion as i32;
         due
@@ -153,7 +156,12 @@ impl Vm {
 
     /// The context that the closures from one site start on.
     #[inline(always)]
-    pub fn site_context(&mut self, parent: Gc<Boxed<Context>>, site: &mut AllocSite, child: Child) -> Gc<Boxed<Context>> {
+    pub fn site_context(
+        &mut self,
+        parent: Gc<Boxed<Context>>,
+        site: &mut AllocSite,
+        child: Child,
+    ) -> Gc<Boxed<Context>> {
         if site.cell.is_hole() {
             self.first_closure(parent, site, child);
         }

@@ -84,7 +84,11 @@ impl Vm {
     #[inline]
     pub fn to_numeric(&mut self, value: Value) -> JsResult {
         let primitive = self.to_primitive(value, Hint::Number)?;
-        if primitive.is_number() || primitive.as_bigint().is_some() { Ok(primitive) } else { self.to_number(primitive).map(Value::number) }
+        if primitive.is_number() || primitive.as_bigint().is_some() {
+            Ok(primitive)
+        } else {
+            self.to_number(primitive).map(Value::number)
+        }
     }
 
     #[inline]
@@ -106,13 +110,20 @@ impl Vm {
     /// Clamped to the safe integers from zero up.
     #[inline]
     pub fn to_length(&mut self, value: Value) -> JsResult<u64> {
-        value.as_int().map_or_else(|| Ok((self.to_number(value)? as u64).min(numeric::MAX_SAFE_INTEGER)), |int| Ok(int.max(0) as u64))
+        value.as_int().map_or_else(
+            || Ok((self.to_number(value)? as u64).min(numeric::MAX_SAFE_INTEGER)),
+            |int| Ok(int.max(0) as u64),
+        )
     }
 
     /// A safe integer from zero up, or a `RangeError` with this message.
     pub fn to_index(&mut self, value: Value, complaint: &str) -> JsResult<u64> {
         let integer = self.to_integer(value)?;
-        if (0.0..=numeric::MAX_SAFE_INTEGER as f64).contains(&integer) { Ok(integer as u64) } else { Err(self.range_error(complaint)) }
+        if (0.0..=numeric::MAX_SAFE_INTEGER as f64).contains(&integer) {
+            Ok(integer as u64)
+        } else {
+            Err(self.range_error(complaint))
+        }
     }
 
     /// A position within `0..=length`, counted from the end if it is negative. `undefined` gives `default`.
@@ -169,7 +180,9 @@ impl Vm {
     }
 
     fn other_to_key(&mut self, value: Value) -> JsResult<Key> {
-        if let Some(number) = value.as_number().filter(|&number| f64::from((number as u32).min(Key::MAX_INDEX)) == number) {
+        if let Some(number) =
+            value.as_number().filter(|&number| f64::from((number as u32).min(Key::MAX_INDEX)) == number)
+        {
             return Ok(Key::index(number as u32));
         }
         let primitive = self.to_primitive(value, Hint::String)?;
@@ -186,7 +199,9 @@ impl Vm {
     }
 
     fn primitive_to_object(&mut self, value: Value) -> JsResult<Gc<Object>> {
-        let prototype = self.primitive_prototype(ShapeId::of(value)).ok_or_else(|| self.type_error("Cannot convert undefined or null to object"))?;
+        let prototype = self
+            .primitive_prototype(ShapeId::of(value))
+            .ok_or_else(|| self.type_error("Cannot convert undefined or null to object"))?;
         Ok(self.new_wrapper(prototype, value))
     }
 
@@ -207,9 +222,24 @@ impl Vm {
     /// An object around a primitive: see [`to_object`](Self::to_object).
     pub fn new_wrapper(&mut self, prototype: Gc<Object>, primitive: Value) -> Gc<Object> {
         let Some(string) = primitive.as_string() else { return self.new_instance(prototype, primitive).object() };
-        let (wrapper, length) = (self.new_instance_of_kind(Kind::StringObject, Some(prototype), string).object(), self.names.length);
+        let (wrapper, length) =
+            (self.new_instance_of_kind(Kind::StringObject, Some(prototype), string).object(), self.names.length);
         self.add_property(wrapper, length, string.len().into(), Attributes::empty());
         wrapper
+    }
+
+    /// The receiver of a primitive's method: one of `types`, or a wrapper around one.
+    #[inline]
+    pub fn this_primitive(&mut self, this: Value, types: Types, class: &str) -> JsResult {
+        let wrapped = || {
+            this.as_instance::<Value>()
+                .map(|wrapper| **wrapper)
+                .or(this.as_instance::<Gc<Str>>().map(|wrapper| (**wrapper).into()))
+        };
+        let primitive = if this.is_object() { wrapped() } else { Some(this) };
+        primitive
+            .filter(|&primitive| types.admits(primitive))
+            .ok_or_else(|| self.type_error(format!("The method requires that 'this' be a {class}")))
     }
 
     /// What a sloppy function sees as `this`.

@@ -33,7 +33,16 @@ trace_fields!(Coroutine { driver, sent, saved });
 impl Coroutine {
     /// One that is running, as it is when its function makes it.
     pub fn new(driver: Value) -> Coroutine {
-        Coroutine { state: State::Running, started: false, driver, flags: 0, sent: Value::UNDEFINED, mode: ResumeMode::Next, resume_at: Pc(0), saved: None }
+        Coroutine {
+            state: State::Running,
+            started: false,
+            driver,
+            flags: 0,
+            sent: Value::UNDEFINED,
+            mode: ResumeMode::Next,
+            resume_at: Pc(0),
+            saved: None,
+        }
     }
 
     pub fn finish(&mut self) {

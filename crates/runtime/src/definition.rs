@@ -66,15 +66,36 @@ impl Definition {
 pub enum Member {
     Method(Builtin),
     /// The functions get their `get ` and `set ` prefixes by themselves.
-    Accessor { get: Builtin, set: Option<Builtin> },
-    Number { name: &'static str, value: f64 },
+    Accessor {
+        get: Builtin,
+        set: Option<Builtin>,
+    },
+    Number {
+        name: &'static str,
+        value: f64,
+    },
     /// A value that is computed when it is first read. Computing it must not run JavaScript.
-    Lazy { name: &'static str, attributes: Attributes, make: fn(&mut Vm) -> Value },
+    Lazy {
+        name: &'static str,
+        attributes: Attributes,
+        make: fn(&mut Vm) -> Value,
+    },
     /// Another standard object, made when it is first read.
-    Standard { name: &'static str, attributes: Attributes, id: Standard },
-    Text { name: &'static str, attributes: Attributes, text: &'static str },
+    Standard {
+        name: &'static str,
+        attributes: Attributes,
+        id: Standard,
+    },
+    Text {
+        name: &'static str,
+        attributes: Attributes,
+        text: &'static str,
+    },
     /// The same function as an earlier member.
-    Alias { name: &'static str, of: &'static str },
+    Alias {
+        name: &'static str,
+        of: &'static str,
+    },
     /// Members that several objects have.
     Group(&'static [Member]),
 }
@@ -93,7 +114,10 @@ impl Member {
     }
 
     pub const fn accessor(name: &'static str, get: NativeFn, set: NativeFn) -> Member {
-        Member::Accessor { get: Builtin::new(name, 0, get).prefixed("get "), set: Some(Builtin::new(name, 1, set).prefixed("set ")) }
+        Member::Accessor {
+            get: Builtin::new(name, 0, get).prefixed("get "),
+            set: Some(Builtin::new(name, 1, set).prefixed("set ")),
+        }
     }
 
     /// Writable and configurable, like a global or a `constructor`.
@@ -138,8 +162,13 @@ impl Vm {
             let (name, value, attributes) = match member {
                 Member::Method(builtin) => (builtin.name, self.new_native(builtin).into(), Attributes::HIDDEN),
                 Member::Accessor { get, set } => {
-                    let [getter, setter] = [Some(get), set.as_ref()].map(|half| half.map_or(Value::UNDEFINED, |half| self.new_native(half).into()));
-                    (get.name, Accessor { getter, setter }.into_value(self), Attributes::ACCESSOR | Attributes::CONFIGURABLE)
+                    let [getter, setter] = [Some(get), set.as_ref()]
+                        .map(|half| half.map_or(Value::UNDEFINED, |half| self.new_native(half).into()));
+                    (
+                        get.name,
+                        Accessor { getter, setter }.into_value(self),
+                        Attributes::ACCESSOR | Attributes::CONFIGURABLE,
+                    )
                 }
                 Member::Number { name, value } => (*name, Value::number(*value), Attributes::empty()),
                 Member::Text { name, attributes, text } => (*name, self.atom(text).into(), *attributes),

@@ -71,7 +71,9 @@ impl Vm {
             let is_last = !object.kind().is_exotic() && self.inherits_no_keys(object);
             for &key in self.own_keys(object)?.iter().filter(|key| key.as_symbol().is_none()) {
                 self.poll()?;
-                let Some(property) = self.get_own_property(object, key)?.filter(|_| !seen.contains(&key)) else { continue };
+                let Some(property) = self.get_own_property(object, key)?.filter(|_| !seen.contains(&key)) else {
+                    continue;
+                };
                 if !is_last {
                     seen.insert(key);
                     kept.push(self, key);

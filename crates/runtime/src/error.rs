@@ -130,20 +130,26 @@ impl Vm {
     /// A `TypeError` about what the running instruction calls, constructs or iterates over.
     #[cold]
     pub fn operand_error(&mut self, operand: Value, complaint: &str) -> Thrown {
-        let written = self.positions().next().and_then(|Position { context, pc }| context.code.body().function.culprit(pc));
+        let written =
+            self.positions().next().and_then(|Position { context, pc }| context.code.body().function.culprit(pc));
         self.type_error(format!("{} {complaint}", written.unwrap_or_else(|| self.describe(operand))))
     }
 
     /// The value as a function, or a `TypeError` that describes it.
     #[inline]
     pub fn expect_callable(&mut self, value: Value) -> JsResult<Gc<Object>> {
-        value.as_object().filter(|object| object.kind().is_callable()).ok_or_else(|| self.type_error(format!("{} is not a function", self.describe(value))))
+        value
+            .as_object()
+            .filter(|object| object.kind().is_callable())
+            .ok_or_else(|| self.type_error(format!("{} is not a function", self.describe(value))))
     }
 
     /// The value as an object with the payload `T`, or a `TypeError` that names `method`.
     #[inline]
     pub fn expect_instance<T: Trace + 'static>(&mut self, value: Value, method: &str) -> JsResult<Gc<Instance<T>>> {
-        value.as_instance().ok_or_else(|| self.type_error(format!("Method {method} called on incompatible receiver {}", self.describe(value))))
+        value.as_instance().ok_or_else(|| {
+            self.type_error(format!("Method {method} called on incompatible receiver {}", self.describe(value)))
+        })
     }
 
     /// A short description for a message. It runs no JavaScript.

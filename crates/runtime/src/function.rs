@@ -129,7 +129,8 @@ impl Vm {
         *counted = counted.saturating_add(1);
         // SAFETY: the two fields are filled in at once.
         unsafe {
-            let closure = self.allocate_object(Kind::Closure, context.closure_shape, size_of::<Closure>()).cast::<Closure>();
+            let closure =
+                self.allocate_object(Kind::Closure, context.closure_shape, size_of::<Closure>()).cast::<Closure>();
             (&raw mut (*closure.as_ptr()).context).write(context);
             (&raw mut (*closure.as_ptr()).env).write(env);
             closure
@@ -170,11 +171,17 @@ impl Vm {
     fn reify_function(&mut self, function: Gc<Object>) {
         let closure = Closure::of(function.into());
         let (length, name) = match (closure, Native::of(function.into())) {
-            (Some(closure), _) => (closure.context.code.template.length, self.intern_text(&closure.context.code.template.name)),
-            (None, Some(native)) => (native.builtin.length.into(), self.atom(&[native.builtin.prefix, native.builtin.name].concat())),
+            (Some(closure), _) => {
+                (closure.context.code.template.length, self.intern_text(&closure.context.code.template.name))
+            }
+            (None, Some(native)) => {
+                (native.builtin.length.into(), self.atom(&[native.builtin.prefix, native.builtin.name].concat()))
+            }
             (None, None) => unreachable!("only these have lazy properties"),
         };
-        let Names { length: length_key, name: name_key, prototype: prototype_key, constructor: constructor_key, .. } = self.names;
+        let Names {
+            length: length_key, name: name_key, prototype: prototype_key, constructor: constructor_key, ..
+        } = self.names;
         self.add_property(function, length_key, length.into(), Attributes::CONFIGURABLE);
         self.add_property(function, name_key, name.into(), Attributes::CONFIGURABLE);
         let Some(context) = closure.map(|closure| closure.context) else { return };

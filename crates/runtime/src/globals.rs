@@ -7,7 +7,9 @@ use crate::*;
 impl Vm {
     /// The object that has the global as a stored property, lexical bindings first.
     pub fn global_binding(&mut self, name: Key) -> Option<(Gc<Object>, Property)> {
-        [self.realm.lexicals, self.realm.global].into_iter().find_map(|holder| Some((holder, self.own_slot(holder, name)?)))
+        [self.realm.lexicals, self.realm.global]
+            .into_iter()
+            .find_map(|holder| Some((holder, self.own_slot(holder, name)?)))
     }
 
     /// Adds a `let`, `const` or `class` binding, which holds the hole until [`Store::initialize_property`].
@@ -16,7 +18,12 @@ impl Vm {
         if let Some(shadowed) = self.lookup(global, name) {
             self.reconfigure_in_dictionary(global, shadowed, shadowed.attributes);
         }
-        self.add_property(lexicals, name, Value::HOLE, if writable { Attributes::WRITABLE } else { Attributes::empty() });
+        self.add_property(
+            lexicals,
+            name,
+            Value::HOLE,
+            if writable { Attributes::WRITABLE } else { Attributes::empty() },
+        );
     }
 
     fn cache_global(&mut self, site: &mut PropertySite, holder: Gc<Object>, action: Action, slot: Slot) {
@@ -33,7 +40,9 @@ impl Vm {
     }
 
     pub fn load_global(&mut self, site: &mut PropertySite, name: Key, missing_is_undefined: bool) -> JsResult {
-        if let Some((holder, property)) = self.global_binding(name).filter(|(_, property)| !property.attributes.contains(Attributes::ACCESSOR)) {
+        if let Some((holder, property)) =
+            self.global_binding(name).filter(|(_, property)| !property.attributes.contains(Attributes::ACCESSOR))
+        {
             let value = holder.slot(property.slot);
             if value.is_hole() {
                 let name = name.to_value(self);
@@ -68,7 +77,9 @@ impl Vm {
                 }
                 Ok(())
             }
-            Some((holder, _)) if holder == self.realm.lexicals => Err(self.type_error("Assignment to constant variable.")),
+            Some((holder, _)) if holder == self.realm.lexicals => {
+                Err(self.type_error("Assignment to constant variable."))
+            }
             _ => {
                 let global = self.realm.global;
                 if strict && !self.has_property(global, name)? {

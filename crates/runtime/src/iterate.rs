@@ -16,7 +16,9 @@ trace_fields!(Iter { iterator, cursor });
 impl Iter {
     /// Reads the `next` method of an iterator.
     pub fn direct(vm: &mut Vm, iterator: Value) -> JsResult<Iter> {
-        let object = iterator.as_object().ok_or_else(|| vm.type_error("Result of the Symbol.iterator method is not an object"))?;
+        let object = iterator
+            .as_object()
+            .ok_or_else(|| vm.type_error("Result of the Symbol.iterator method is not an object"))?;
         let next = vm.get(object, vm.names.next)?;
         Ok(Iter { iterator, cursor: if next.is_int() { Value::UNDEFINED } else { next } })
     }
@@ -138,11 +140,18 @@ impl Vm {
     /// The iterator object that a direct walk has stood in for.
     fn array_iterator_at(&mut self, array: Value, position: usize) -> JsResult {
         let prototype = self.standard(Standard::ArrayIteratorPrototype);
-        Ok(self.new_instance(prototype, ArrayIterator { source: array.as_object(), position: position as u64, yields: Yields::Values }).into())
+        Ok(self
+            .new_instance(
+                prototype,
+                ArrayIterator { source: array.as_object(), position: position as u64, yields: Yields::Values },
+            )
+            .into())
     }
 
     pub fn expect_iterator_result(&mut self, result: Value) -> JsResult<Gc<Object>> {
-        result.as_object().ok_or_else(|| self.type_error(format!("Iterator result {} is not an object", self.describe(result))))
+        result
+            .as_object()
+            .ok_or_else(|| self.type_error(format!("Iterator result {} is not an object", self.describe(result))))
     }
 }
 

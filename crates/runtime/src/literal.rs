@@ -44,7 +44,13 @@ impl Vm {
 
     /// An object literal. `keys` is the constant that lists its names.
     #[inline(always)]
-    pub fn object_literal(&mut self, context: Gc<Boxed<Context>>, site: &mut AllocSite, keys: Gc<Values>, values: &[Value]) -> Gc<Object> {
+    pub fn object_literal(
+        &mut self,
+        context: Gc<Boxed<Context>>,
+        site: &mut AllocSite,
+        keys: Gc<Values>,
+        values: &[Value],
+    ) -> Gc<Object> {
         if site.shape == ShapeId::NONE {
             site.shape = self.first_literal(context, keys, values);
         }

@@ -100,7 +100,8 @@ impl Builtin {
     /// An iterator's `next` method. Loops call `step` directly.
     pub const fn next(step: StepFn) -> Builtin {
         fn wrap(vm: &mut Vm, args: &Args) -> JsResult {
-            let step = args.callee().as_instance::<Native>().and_then(|native| native.builtin.step).expect("made by `next`");
+            let step =
+                args.callee().as_instance::<Native>().and_then(|native| native.builtin.step).expect("made by `next`");
             let value = step(vm, args.this())?;
             Ok(vm.new_iterator_result(value.unwrap_or_default(), value.is_none()).into())
         }

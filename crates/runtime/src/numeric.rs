@@ -145,7 +145,11 @@ pub fn trimmed_ascii(units: crate::Units<'_>) -> Option<std::borrow::Cow<'_, [u8
     let end = units.iter().rposition(|unit| !is_space(unit)).map_or(0, |last| last + 1);
     match units.slice(start..end) {
         crate::Units::Latin1(bytes) => bytes.is_ascii().then(|| bytes.into()),
-        wide => wide.iter().map(|unit| u8::try_from(unit).ok().filter(u8::is_ascii)).collect::<Option<Vec<u8>>>().map(Into::into),
+        wide => wide
+            .iter()
+            .map(|unit| u8::try_from(unit).ok().filter(u8::is_ascii))
+            .collect::<Option<Vec<u8>>>()
+            .map(Into::into),
     }
 }
 
@@ -180,7 +184,9 @@ pub fn parse_decimal_prefix(text: &[u8]) -> Option<(f64, usize)> {
     let sign = usize::from(matches!(text.first(), Some(b'+' | b'-')));
     match text.get(sign)? {
         b'0'..=b'9' | b'.' => fast_float2::parse_partial(text).ok(),
-        _ => text[sign..].starts_with(b"Infinity").then(|| (if text[0] == b'-' { -f64::INFINITY } else { f64::INFINITY }, sign + 8)),
+        _ => text[sign..]
+            .starts_with(b"Infinity")
+            .then(|| (if text[0] == b'-' { -f64::INFINITY } else { f64::INFINITY }, sign + 8)),
     }
 }
 
@@ -190,6 +196,8 @@ pub fn parse_number(units: crate::Units<'_>) -> f64 {
     match radix_prefix(&text) {
         _ if text.is_empty() => 0.0,
         Some((radix, digits)) => parse_binary_digits(digits, radix),
-        None => parse_decimal_prefix(&text).filter(|(_, length)| *length == text.len()).map_or(f64::NAN, |(number, _)| number),
+        None => parse_decimal_prefix(&text)
+            .filter(|(_, length)| *length == text.len())
+            .map_or(f64::NAN, |(number, _)| number),
     }
 }

@@ -97,7 +97,8 @@ impl Vm {
     }
 
     pub fn instance_of(&mut self, value: Value, class: Value) -> JsResult<bool> {
-        let object = class.as_object().ok_or_else(|| self.type_error("Right-hand side of 'instanceof' is not an object"))?;
+        let object =
+            class.as_object().ok_or_else(|| self.type_error("Right-hand side of 'instanceof' is not an object"))?;
         let test = self.get(object, self.symbols.has_instance)?;
         if matches!(Native::intrinsic_of(test), Some(Intrinsic::FunctionHasInstance)) {
             self.ordinary_has_instance(class, value)
@@ -123,7 +124,10 @@ impl Vm {
         let prototype = self.get(class, self.names.prototype)?;
         match prototype.as_object() {
             Some(prototype) => self.inherits_from(object, prototype),
-            None => Err(self.type_error(format!("Function has non-object prototype '{}' in instanceof check", self.describe(prototype)))),
+            None => Err(self.type_error(format!(
+                "Function has non-object prototype '{}' in instanceof check",
+                self.describe(prototype)
+            ))),
         }
     }
 
@@ -145,7 +149,10 @@ impl Vm {
     pub fn has_keyed(&mut self, key: Value, object: Value) -> JsResult<bool> {
         let Some(target) = object.as_object() else {
             let (key, object) = (self.describe(key), self.describe(object));
-            return Err(self.type_error(format!("Cannot use 'in' operator to search for '{}' in {object}", key.trim_matches('"'))));
+            return Err(self.type_error(format!(
+                "Cannot use 'in' operator to search for '{}' in {object}",
+                key.trim_matches('"')
+            )));
         };
         let key = self.to_key(key)?;
         self.has_property(target, key)

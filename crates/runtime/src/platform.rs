@@ -33,7 +33,12 @@ fn ask_system() -> Option<usize> {
 #[cfg(target_os = "macos")]
 fn ask_system() -> Option<usize> {
     // SAFETY: both calls only read the current thread's record.
-    unsafe { Some(libc::pthread_get_stackaddr_np(libc::pthread_self()) as usize - libc::pthread_get_stacksize_np(libc::pthread_self())) }
+    unsafe {
+        Some(
+            libc::pthread_get_stackaddr_np(libc::pthread_self()) as usize
+                - libc::pthread_get_stacksize_np(libc::pthread_self()),
+        )
+    }
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]

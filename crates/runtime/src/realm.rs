@@ -93,7 +93,12 @@ impl Vm {
         self.replace_prototype(global, Some(object));
         let realm = self.realm.edit(self);
         [realm.object_shape, realm.array_shape, realm.closure_shape, realm.native_shape] = shapes;
-        let first = [(Standard::ObjectPrototype, object), (Standard::FunctionPrototype, function), (Standard::ArrayPrototype, array), (Standard::Global, global)];
+        let first = [
+            (Standard::ObjectPrototype, object),
+            (Standard::FunctionPrototype, function),
+            (Standard::ArrayPrototype, array),
+            (Standard::Global, global),
+        ];
         first.iter().for_each(|&(id, object)| realm.standard[id as usize] = Some(object));
         for (id, object) in first {
             self.install_members(object, (self.hooks.definition)(id).members);
@@ -173,7 +178,8 @@ impl Vm {
         if constructor.is_undefined() {
             return Ok(self.standard(fallback));
         }
-        let constructor = constructor.as_object().ok_or_else(|| self.type_error("The .constructor property is not an object"))?;
+        let constructor =
+            constructor.as_object().ok_or_else(|| self.type_error("The .constructor property is not an object"))?;
         let species = self.get(constructor, self.symbols.species)?;
         match species.as_object() {
             _ if species.is_nullish() => Ok(self.standard(fallback)),

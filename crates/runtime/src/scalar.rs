@@ -38,7 +38,8 @@ pub unsafe fn write(scalar: Scalar, address: *mut u8, value: Value) {
     unsafe {
         match scalar {
             Scalar::Int8 | Scalar::Uint8 => address.write(int() as u8),
-            Scalar::Uint8Clamped => address.write(value.as_int().map_or_else(|| numeric::clamp_to_byte(number()), |int| int.clamp(0, 255)) as u8),
+            Scalar::Uint8Clamped => address
+                .write(value.as_int().map_or_else(|| numeric::clamp_to_byte(number()), |int| int.clamp(0, 255)) as u8),
             Scalar::Int16 | Scalar::Uint16 => address.cast::<i16>().write_unaligned(int() as i16),
             Scalar::Int32 | Scalar::Uint32 => address.cast::<i32>().write_unaligned(int()),
             Scalar::Float32 => address.cast::<f32>().write_unaligned(number() as f32),
@@ -52,7 +53,8 @@ pub unsafe fn write(scalar: Scalar, address: *mut u8, value: Value) {
 fn element(object: Gc<Object>, index: usize) -> Option<(Scalar, *mut u8)> {
     // SAFETY: only typed arrays have these kinds of indexing.
     let view = (object.indexing() >= Indexing::Int8Array).then(|| unsafe { object.cast::<Instance<View>>() })?;
-    (index < view.length && !view.buffer.data.is_null()).then(|| (view.scalar, view.data.wrapping_add(index * view.scalar.bytes())))
+    (index < view.length && !view.buffer.data.is_null())
+        .then(|| (view.scalar, view.data.wrapping_add(index * view.scalar.bytes())))
 }
 
 /// `None` unless the object is such a typed array and has the index.
@@ -66,5 +68,6 @@ pub fn load(object: Gc<Object>, index: usize) -> Option<Value> {
 #[inline(always)]
 pub fn store(object: Gc<Object>, index: usize, value: Value) -> bool {
     // SAFETY: the element is inside an attached buffer.
-    value.is_number() && element(object, index).map(|(scalar, address)| unsafe { write(scalar, address, value) }).is_some()
+    value.is_number()
+        && element(object, index).map(|(scalar, address)| unsafe { write(scalar, address, value) }).is_some()
 }

@@ -14,13 +14,15 @@ fn pattern_text(text: TextRef<'_>) -> Text<'_> {
 
 fn validate_regexp(pattern: TextRef<'_>, flags: TextRef<'_>) -> Result<(), String> {
     let parsed = Flags::parse(pattern_text(flags)).map_err(|_| "Invalid regular expression flags".to_owned())?;
-    surmise_regexp::validate(pattern_text(pattern), parsed).map_err(|reason| format!("Invalid regular expression: /{pattern}/{flags}: {reason}"))
+    surmise_regexp::validate(pattern_text(pattern), parsed)
+        .map_err(|reason| format!("Invalid regular expression: /{pattern}/{flags}: {reason}"))
 }
 
 impl Vm {
     /// Runs one of the compiler's entry points, and throws what it refuses.
     pub fn parse<T>(&mut self, compile: impl FnOnce(&Options) -> Result<T, SyntaxError>) -> JsResult<T> {
-        let options = Options { stack_limit: self.native_limit(), validate_regexp: Some(&validate_regexp), strict: false };
+        let options =
+            Options { stack_limit: self.native_limit(), validate_regexp: Some(&validate_regexp), strict: false };
         compile(&options).map_err(|error| self.throw_syntax_error(error))
     }
 

@@ -148,7 +148,8 @@ impl Vm {
             return body(self);
         }
         self.native_base = platform::stack_pointer();
-        self.native_limit = (platform::stack_end() + STACK_MARGIN).max(self.native_base.saturating_sub(MAX_NATIVE_STACK));
+        self.native_limit =
+            (platform::stack_end() + STACK_MARGIN).max(self.native_base.saturating_sub(MAX_NATIVE_STACK));
         // The first poll sets the limit that generated code compares with.
         self.interrupt.raise();
         let result = below(self, body);

@@ -27,7 +27,11 @@ impl StoreMode {
 impl Vm {
     #[inline]
     pub fn get_prototype(&mut self, object: Gc<Object>) -> JsResult<Option<Gc<Object>>> {
-        if object.kind().is_exotic() { exotic::methods(object).get_prototype(self, object) } else { Ok(self.shape_of(object).prototype()) }
+        if object.kind().is_exotic() {
+            exotic::methods(object).get_prototype(self, object)
+        } else {
+            Ok(self.shape_of(object).prototype())
+        }
     }
 
     pub fn set_prototype(&mut self, object: Gc<Object>, prototype: Option<Gc<Object>>) -> JsResult<bool> {
@@ -44,7 +48,11 @@ impl Vm {
 
     #[inline]
     pub fn get_own_property(&mut self, object: Gc<Object>, key: Key) -> JsResult<Option<OwnProperty>> {
-        if object.kind().is_exotic() { exotic::methods(object).get_own_property(self, object, key) } else { Ok(self.ordinary_own_property(object, key)) }
+        if object.kind().is_exotic() {
+            exotic::methods(object).get_own_property(self, object, key)
+        } else {
+            Ok(self.ordinary_own_property(object, key))
+        }
     }
 
     pub fn define_own_property(&mut self, object: Gc<Object>, key: Key, descriptor: Descriptor) -> JsResult<bool> {
@@ -53,7 +61,11 @@ impl Vm {
 
     #[inline]
     pub fn has_property(&mut self, object: Gc<Object>, key: Key) -> JsResult<bool> {
-        if object.kind().is_exotic() { exotic::methods(object).has_property(self, object, key) } else { self.ordinary_has(object, key) }
+        if object.kind().is_exotic() {
+            exotic::methods(object).has_property(self, object, key)
+        } else {
+            self.ordinary_has(object, key)
+        }
     }
 
     pub fn delete_property(&mut self, object: Gc<Object>, key: Key) -> JsResult<bool> {
@@ -116,14 +128,23 @@ impl Vm {
     /// Reads a name if that needs no call, so that a fast path can check what it would have found.
     #[inline]
     pub fn peek(&mut self, object: Gc<Object>, key: Key) -> Option<Value> {
-        let entry = self.load_cache.find(object.shape_id(), key).copied().or_else(|| self.plan_shared_load(object.into(), key))?;
+        let entry = self
+            .load_cache
+            .find(object.shape_id(), key)
+            .copied()
+            .or_else(|| self.plan_shared_load(object.into(), key))?;
         Some(entry.load(object.into())).filter(|value| !value.is_hole())
     }
 
     /// The getter that reading a name would call, if that is what it would do.
     pub fn peek_getter(&mut self, object: Gc<Object>, key: Key) -> Option<Value> {
-        let entry = self.load_cache.find(object.shape_id(), key).copied().or_else(|| self.plan_shared_load(object.into(), key))?;
-        (entry.action == surmise_feedback::Action::Accessor).then(|| Accessor::in_slot(entry.holder().unwrap_or(object).slot(entry.slot)).getter)
+        let entry = self
+            .load_cache
+            .find(object.shape_id(), key)
+            .copied()
+            .or_else(|| self.plan_shared_load(object.into(), key))?;
+        (entry.action == surmise_feedback::Action::Accessor)
+            .then(|| Accessor::in_slot(entry.holder().unwrap_or(object).slot(entry.slot)).getter)
     }
 
     fn plan_shared_load(&mut self, start: Value, key: Key) -> Option<surmise_feedback::Entry> {
@@ -152,25 +173,32 @@ impl Vm {
             return found.ok_or_else(|| self.missing_private(key, "read", "from"))?.read(self, receiver);
         }
         // A hash map would only fill the cache with its keys.
-        let is_map = object.is_some_and(|object| object.kind() == Kind::Object && self.shape_of(object).is_dictionary());
+        let is_map =
+            object.is_some_and(|object| object.kind() == Kind::Object && self.shape_of(object).is_dictionary());
         if key.as_index().is_none()
             && !is_map
             && let Some(entry) = self.plan_shared_load(start, key)
         {
             return self.run_load(&entry, start, receiver);
         }
-        if let Some(unit) = start.as_string().zip(key.as_index()).and_then(|(string, index)| string.units(self).get(index as usize)) {
+        if let Some(unit) =
+            start.as_string().zip(key.as_index()).and_then(|(string, index)| string.units(self).get(index as usize))
+        {
             return Ok(self.unit_string(unit).into());
         }
         match object.or_else(|| self.primitive_prototype(ShapeId::of(start))) {
             Some(object) if object.kind().is_exotic() => exotic::methods(object).get(self, object, key, receiver),
             Some(object) => self.ordinary_get(object, key, receiver),
-            None => Err(self.type_error(format!("Cannot read properties of {} (reading '{key}')", self.describe(start)))),
+            None => {
+                Err(self.type_error(format!("Cannot read properties of {} (reading '{key}')", self.describe(start))))
+            }
         }
     }
 
     fn missing_private(&mut self, key: Key, verb: &str, preposition: &str) -> Thrown {
-        self.type_error(format!("Cannot {verb} private member {key} {preposition} an object whose class did not declare it"))
+        self.type_error(format!(
+            "Cannot {verb} private member {key} {preposition} an object whose class did not declare it"
+        ))
     }
 
     /// Assigns, and throws if that is refused.
@@ -193,18 +221,30 @@ impl Vm {
     }
 
     pub fn define_or_throw(&mut self, object: Gc<Object>, key: Key, descriptor: Descriptor) -> JsResult<()> {
-        if self.define_own_property(object, key, descriptor)? { Ok(()) } else { Err(self.refused_store(object.into(), key, StoreMode::Define)) }
+        if self.define_own_property(object, key, descriptor)? {
+            Ok(())
+        } else {
+            Err(self.refused_store(object.into(), key, StoreMode::Define))
+        }
     }
 
     pub fn delete_or_throw(&mut self, object: Gc<Object>, key: Key) -> JsResult<()> {
-        if self.delete_property(object, key)? { Ok(()) } else { Err(self.type_error(format!("Cannot delete property '{key}' of {}", self.describe(object.into())))) }
+        if self.delete_property(object, key)? {
+            Ok(())
+        } else {
+            Err(self.type_error(format!("Cannot delete property '{key}' of {}", self.describe(object.into()))))
+        }
     }
 
     /// Writes a property of any value.
     #[inline]
     pub fn store(&mut self, target: Value, key: Key, value: Value, mode: StoreMode) -> JsResult<()> {
         let accepted = match key.as_index() {
-            Some(index) if target.as_object().is_some_and(|object| self.try_store_element(object, index, value, mode)) => true,
+            Some(index)
+                if target.as_object().is_some_and(|object| self.try_store_element(object, index, value, mode)) =>
+            {
+                true
+            }
             Some(_) => self.store_uncached(target, key, value, mode)?,
             None => self.store_name(target, key, value, mode)?,
         };
@@ -262,7 +302,9 @@ impl Vm {
         }
         let Some(object) = target.as_object() else {
             if target.is_nullish() {
-                return Err(self.type_error(format!("Cannot set properties of {} (setting '{key}')", self.describe(target))));
+                return Err(
+                    self.type_error(format!("Cannot set properties of {} (setting '{key}')", self.describe(target)))
+                );
             }
             let wrapper = self.to_object(target)?;
             return self.set_for(wrapper, key, value, target);
@@ -271,7 +313,8 @@ impl Vm {
             return self.define_own_property(object, key, Descriptor::data(value, Attributes::DEFAULT));
         }
         if !object.kind().is_exotic()
-            && let Some(property) = self.own_slot(object, key).filter(|property| property.attributes.contains(Attributes::WRITABLE))
+            && let Some(property) =
+                self.own_slot(object, key).filter(|property| property.attributes.contains(Attributes::WRITABLE))
         {
             self.overwrite_property(object, property, value);
             return Ok(true);
@@ -281,8 +324,12 @@ impl Vm {
 
     fn store_private(&mut self, target: Value, key: Key, value: Value, mode: StoreMode) -> JsResult<()> {
         match target.as_object().map(|object| (object, self.lookup(object, key))) {
-            Some((_, Some(_))) if mode.defines() => return Err(self.type_error(format!("Cannot initialize {key} twice on the same object"))),
-            Some((object, None)) if mode.defines() => self.put_own(object, key, OwnProperty::data(value, Attributes::DEFAULT)),
+            Some((_, Some(_))) if mode.defines() => {
+                return Err(self.type_error(format!("Cannot initialize {key} twice on the same object")));
+            }
+            Some((object, None)) if mode.defines() => {
+                self.put_own(object, key, OwnProperty::data(value, Attributes::DEFAULT))
+            }
             Some((object, Some(property))) => self.overwrite_property(object, property, value),
             _ => return Err(self.missing_private(key, "write", "to")),
         }
@@ -292,13 +339,19 @@ impl Vm {
     #[cold]
     fn refused_store(&mut self, target: Value, key: Key, mode: StoreMode) -> Thrown {
         let shown = self.describe(target);
-        let Some(object) = target.as_object() else { return self.type_error(format!("Cannot create property '{key}' on {shown}")) };
+        let Some(object) = target.as_object() else {
+            return self.type_error(format!("Cannot create property '{key}' on {shown}"));
+        };
         let is_proxy = matches!(object.kind(), Kind::Proxy | Kind::CallableProxy);
         let message = match self.ordinary_own_property(object, key) {
             _ if is_proxy => format!("A proxy's trap refused property '{key}'"),
-            None if !self.shape_of(object).is_extensible() => format!("Cannot add property {key}, object is not extensible"),
+            None if !self.shape_of(object).is_extensible() => {
+                format!("Cannot add property {key}, object is not extensible")
+            }
             _ if mode.defines() => format!("Cannot redefine property: {key}"),
-            _ if key.as_index().is_none() && self.peek_getter(object, key).is_some() => format!("Cannot set property {key} of {shown} which has only a getter"),
+            _ if key.as_index().is_none() && self.peek_getter(object, key).is_some() => {
+                format!("Cannot set property {key} of {shown} which has only a getter")
+            }
             _ => format!("Cannot assign to read only property '{key}' of {shown}"),
         };
         self.type_error(message)

@@ -90,11 +90,18 @@ impl Descriptor {
         if current.is_configurable() {
             return true;
         }
-        let keeps_flags = self.configurable != Some(true) && self.enumerable.is_none_or(|flag| flag == current.is_enumerable());
+        let keeps_flags =
+            self.configurable != Some(true) && self.enumerable.is_none_or(|flag| flag == current.is_enumerable());
         let keeps_content = match current.accessor() {
-            Some(Accessor { getter, setter }) => !self.is_data() && self.get.unwrap_or(getter) == getter && self.set.unwrap_or(setter) == setter,
+            Some(Accessor { getter, setter }) => {
+                !self.is_data() && self.get.unwrap_or(getter) == getter && self.set.unwrap_or(setter) == setter
+            }
             None if current.is_writable() => !self.is_accessor(),
-            None => !self.is_accessor() && self.writable != Some(true) && self.value.is_none_or(|value| vm.same_value(value, current.slot)),
+            None => {
+                !self.is_accessor()
+                    && self.writable != Some(true)
+                    && self.value.is_none_or(|value| vm.same_value(value, current.slot))
+            }
         };
         keeps_flags && keeps_content
     }
@@ -121,10 +128,15 @@ impl Descriptor {
 
     /// Reads the object that `Object.defineProperty` takes.
     pub fn from_value(vm: &mut Vm, value: Value) -> JsResult<Descriptor> {
-        let object = value.as_object().ok_or_else(|| vm.type_error(format!("Property description must be an object: {}", vm.describe(value))))?;
-        let field = |vm: &mut Vm, key| if vm.has_property(object, key)? { vm.get(object, key).map(Some) } else { Ok(None) };
+        let object = value
+            .as_object()
+            .ok_or_else(|| vm.type_error(format!("Property description must be an object: {}", vm.describe(value))))?;
+        let field =
+            |vm: &mut Vm, key| if vm.has_property(object, key)? { vm.get(object, key).map(Some) } else { Ok(None) };
         let function = |vm: &mut Vm, key, role| match field(vm, key)? {
-            Some(found) if !found.is_undefined() && !found.is_callable() => Err(vm.type_error(format!("{role} must be a function: {}", vm.describe(found)))),
+            Some(found) if !found.is_undefined() && !found.is_callable() => {
+                Err(vm.type_error(format!("{role} must be a function: {}", vm.describe(found))))
+            }
             found => Ok(found),
         };
         let Names { enumerable, configurable, value, writable, get, set, .. } = vm.names;
@@ -137,7 +149,9 @@ impl Descriptor {
             set: function(vm, set, "Setter")?,
         };
         if descriptor.is_accessor() && descriptor.is_data() {
-            return Err(vm.type_error("Invalid property descriptor. Cannot both specify accessors and a value or writable attribute"));
+            return Err(vm.type_error(
+                "Invalid property descriptor. Cannot both specify accessors and a value or writable attribute",
+            ));
         }
         Ok(descriptor)
     }
@@ -145,7 +159,14 @@ impl Descriptor {
     pub fn to_object(self, vm: &mut Vm) -> Gc<Object> {
         let Names { enumerable, configurable, value, writable, get, set, .. } = vm.names;
         let flag = |flag: Option<bool>| flag.map(Value::bool);
-        let fields = [(value, self.value), (writable, flag(self.writable)), (get, self.get), (set, self.set), (enumerable, flag(self.enumerable)), (configurable, flag(self.configurable))];
+        let fields = [
+            (value, self.value),
+            (writable, flag(self.writable)),
+            (get, self.get),
+            (set, self.set),
+            (enumerable, flag(self.enumerable)),
+            (configurable, flag(self.configurable)),
+        ];
         let object = vm.new_object();
         for (key, field) in fields {
             field.inspect(|&field| vm.add_property(object, key, field, Attributes::DEFAULT));

@@ -10,7 +10,11 @@ impl Vm {
             self.reify(object);
         }
         let property = self.lookup(object, key)?;
-        Some(if property.attributes.contains(Attributes::LAZY) { self.follow_recipe(object, property) } else { property })
+        Some(if property.attributes.contains(Attributes::LAZY) {
+            self.follow_recipe(object, property)
+        } else {
+            property
+        })
     }
 
     #[inline]
@@ -22,7 +26,8 @@ impl Vm {
             let attributes = if array.length_is_writable() { Attributes::WRITABLE } else { Attributes::empty() };
             return Some(OwnProperty::data(array.len().into(), attributes));
         }
-        self.own_slot(object, key).map(|property| OwnProperty { slot: object.slot(property.slot), attributes: property.attributes })
+        self.own_slot(object, key)
+            .map(|property| OwnProperty { slot: object.slot(property.slot), attributes: property.attributes })
     }
 
     pub fn ordinary_define(&mut self, object: Gc<Object>, key: Key, descriptor: Descriptor) -> JsResult<bool> {
@@ -64,7 +69,11 @@ impl Vm {
     /// The length that an array can have, or a `RangeError`.
     pub fn array_length(&mut self, value: Value) -> JsResult<u32> {
         let length = self.to_uint32(value)?;
-        if f64::from(length) == self.to_number(value)? { Ok(length) } else { Err(self.range_error("Invalid array length")) }
+        if f64::from(length) == self.to_number(value)? {
+            Ok(length)
+        } else {
+            Err(self.range_error("Invalid array length"))
+        }
     }
 
     fn define_length(&mut self, array: Gc<Array>, descriptor: Descriptor) -> JsResult<bool> {
@@ -91,7 +100,11 @@ impl Vm {
             shape.properties().filter_map(|property| property.key.as_index()).filter(|&index| index >= length).collect()
         };
         doomed.sort_unstable();
-        doomed.into_iter().rev().find(|&index| !self.ordinary_delete(array.object(), Key::index(index))).map_or(length, |kept| kept + 1)
+        doomed
+            .into_iter()
+            .rev()
+            .find(|&index| !self.ordinary_delete(array.object(), Key::index(index)))
+            .map_or(length, |kept| kept + 1)
     }
 
     pub fn ordinary_delete(&mut self, object: Gc<Object>, key: Key) -> bool {
@@ -182,7 +195,9 @@ impl Vm {
         let Some(receiver) = receiver.as_object() else { return Ok(false) };
         match self.get_own_property(receiver, key)? {
             Some(existing) if !existing.is_writable() => Ok(false),
-            Some(_) => self.define_own_property(receiver, key, Descriptor { value: Some(value), ..Descriptor::default() }),
+            Some(_) => {
+                self.define_own_property(receiver, key, Descriptor { value: Some(value), ..Descriptor::default() })
+            }
             None => self.define_own_property(receiver, key, Descriptor::data(value, Attributes::DEFAULT)),
         }
     }

@@ -9,7 +9,10 @@ fn is_transparent(vm: &Vm, kind: Kind, key: Key) -> bool {
     match kind {
         Kind::Proxy | Kind::CallableProxy | Kind::Namespace => key.is_private(),
         // A name that might spell a number is an element.
-        Kind::TypedArray => !key.as_string().and_then(|name| name.flat_units()?.get(0)).is_some_and(|first| matches!(first as u8, b'0'..=b'9' | b'-' | b'I' | b'N')),
+        Kind::TypedArray => !key
+            .as_string()
+            .and_then(|name| name.flat_units()?.get(0))
+            .is_some_and(|first| matches!(first as u8, b'0'..=b'9' | b'-' | b'I' | b'N')),
         Kind::Array => key != vm.names.length,
         _ => true,
     }
@@ -31,10 +34,17 @@ impl Vm {
         Some(found)
     }
 
-    fn inherited_entry(&mut self, shape: ShapeId, start: Option<Gc<Object>>, found: Option<(Gc<Object>, Property)>) -> Entry {
+    fn inherited_entry(
+        &mut self,
+        shape: ShapeId,
+        start: Option<Gc<Object>>,
+        found: Option<(Gc<Object>, Property)>,
+    ) -> Entry {
         let entry = match found {
             None => Entry::new(shape, Action::Absent, Slot::inline(0)),
-            Some((holder, property)) if property.attributes.contains(Attributes::ACCESSOR) => Entry::new(shape, Action::Accessor, property.slot).held_by(holder),
+            Some((holder, property)) if property.attributes.contains(Attributes::ACCESSOR) => {
+                Entry::new(shape, Action::Accessor, property.slot).held_by(holder)
+            }
             Some((holder, property)) => Entry::new(shape, Action::LoadInherited, property.slot).held_by(holder),
         };
         entry.through(self, start)
@@ -62,11 +72,13 @@ impl Vm {
             return length(Action::ArrayLength).filter(|_| shape.kind() == Kind::Array);
         }
         if let Some(property) = shape.lookup(key) {
-            let action = if property.attributes.contains(Attributes::ACCESSOR) { Action::Accessor } else { Action::Load };
+            let action =
+                if property.attributes.contains(Attributes::ACCESSOR) { Action::Accessor } else { Action::Load };
             let cacheable = !property.attributes.contains(Attributes::LAZY) && shape.allow_caching(true);
             return cacheable.then(|| Entry::new(id, action, property.slot));
         }
-        let may_be_lazy = shape.kind().is_callable() && [self.names.prototype, self.names.length, self.names.name].contains(&key);
+        let may_be_lazy =
+            shape.kind().is_callable() && [self.names.prototype, self.names.length, self.names.name].contains(&key);
         if key.is_private() || (may_be_lazy && shape.slot_count() == 0) {
             return None;
         }
@@ -76,9 +88,14 @@ impl Vm {
 
     /// How to write `value` under a name of any object of a shape. The field is widened to admit it.
     pub fn plan_store(&mut self, id: ShapeId, key: Key, value: Value, mode: StoreMode) -> Option<Entry> {
-        let shape = (!id.is_primitive()).then(|| self.shape(id)).filter(|shape| is_transparent(self, shape.kind(), key))?;
+        let shape =
+            (!id.is_primitive()).then(|| self.shape(id)).filter(|shape| is_transparent(self, shape.kind(), key))?;
         if let Some(property) = shape.lookup(key) {
-            let wanted = if mode.defines() { property.attributes == Attributes::DEFAULT && !key.is_private() } else { property.attributes.intersects(Attributes::WRITABLE | Attributes::ACCESSOR) };
+            let wanted = if mode.defines() {
+                property.attributes == Attributes::DEFAULT && !key.is_private()
+            } else {
+                property.attributes.intersects(Attributes::WRITABLE | Attributes::ACCESSOR)
+            };
             if !wanted || property.attributes.contains(Attributes::LAZY) || !shape.allow_caching(true) {
                 return None;
             }
@@ -93,7 +110,9 @@ impl Vm {
             return None;
         }
         let found = if mode.defines() { None } else { self.find_inherited(shape.prototype(), key)? };
-        if let Some((_, inherited)) = found.filter(|(_, inherited)| !inherited.attributes.contains(Attributes::WRITABLE)) {
+        if let Some((_, inherited)) =
+            found.filter(|(_, inherited)| !inherited.attributes.contains(Attributes::WRITABLE))
+        {
             let cacheable = inherited.attributes.contains(Attributes::ACCESSOR) && shape.allow_caching(false);
             return cacheable.then(|| self.inherited_entry(id, shape.prototype(), found));
         }
@@ -102,7 +121,8 @@ impl Vm {
         }
         let next = self.extend_shape(shape, key, Attributes::DEFAULT, value);
         let property = next.lookup(key)?;
-        let entry = Entry::new(id, Action::Add, property.slot).accepting(next.representation(property)).leading_to(next.id());
+        let entry =
+            Entry::new(id, Action::Add, property.slot).accepting(next.representation(property)).leading_to(next.id());
         Some(if mode.defines() { entry } else { entry.through(self, shape.prototype()) })
     }
 
@@ -110,7 +130,11 @@ impl Vm {
     #[inline(always)]
     pub(crate) fn run_load(&mut self, entry: &Entry, start: Value, receiver: Value) -> JsResult {
         let value = entry.load(start);
-        if value.is_hole() { OwnProperty::data(accessor_slot(entry, start), Attributes::ACCESSOR).read(self, receiver) } else { Ok(value) }
+        if value.is_hole() {
+            OwnProperty::data(accessor_slot(entry, start), Attributes::ACCESSOR).read(self, receiver)
+        } else {
+            Ok(value)
+        }
     }
 
     /// Evaluates a store entry whose guard has held. `None` if the entry is too narrow for the value.
@@ -119,13 +143,16 @@ impl Vm {
         if entry.store(self, receiver, value) {
             return Some(Ok(true));
         }
-        (entry.action == Action::Accessor).then(|| self.call_setter(Accessor::in_slot(accessor_slot(entry, receiver)), receiver, value))
+        (entry.action == Action::Accessor)
+            .then(|| self.call_setter(Accessor::in_slot(accessor_slot(entry, receiver)), receiver, value))
     }
 
     /// Writes the first real value of a dictionary's property that was declared `undefined`, so that it can still
     /// count as constant. Returns whether the property was such.
     pub(crate) fn try_initialize(&mut self, object: Gc<Object>, property: Property, value: Value) -> bool {
-        let first = object.slot(property.slot).is_undefined() && !value.is_undefined() && self.shape_of(object).is_untouched(property);
+        let first = object.slot(property.slot).is_undefined()
+            && !value.is_undefined()
+            && self.shape_of(object).is_untouched(property);
         if first {
             self.initialize_property(object, property, value);
         }

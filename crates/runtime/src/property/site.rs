@@ -29,22 +29,39 @@ impl Vm {
     }
 
     #[inline]
-    pub fn store_named(&mut self, site: &mut PropertySite, target: Value, key: Key, value: Value, mode: StoreMode) -> JsResult<()> {
+    pub fn store_named(
+        &mut self,
+        site: &mut PropertySite,
+        target: Value,
+        key: Key,
+        value: Value,
+        mode: StoreMode,
+    ) -> JsResult<()> {
         if site.is_megamorphic() {
             return self.store(target, key, value, mode);
         }
-        let accepted = match site.find(ShapeId::of(target)).copied().and_then(|entry| self.run_store(&entry, target, value)) {
-            Some(result) => result?,
-            None => self.learn_store(site, target, key, value, mode)?,
-        };
+        let accepted =
+            match site.find(ShapeId::of(target)).copied().and_then(|entry| self.run_store(&entry, target, value)) {
+                Some(result) => result?,
+                None => self.learn_store(site, target, key, value, mode)?,
+            };
         self.check_stored(accepted, target, key, mode)
     }
 
     #[cold]
-    fn learn_store(&mut self, site: &mut PropertySite, target: Value, key: Key, value: Value, mode: StoreMode) -> JsResult<bool> {
+    fn learn_store(
+        &mut self,
+        site: &mut PropertySite,
+        target: Value,
+        key: Key,
+        value: Value,
+        mode: StoreMode,
+    ) -> JsResult<bool> {
         if let Some(object) = target.as_object() {
             self.reify(object);
-            let own = self.own_slot(object, key).filter(|own| own.attributes == Attributes::DEFAULT && !object.kind().is_exotic() && !key.is_private());
+            let own = self
+                .own_slot(object, key)
+                .filter(|own| own.attributes == Attributes::DEFAULT && !object.kind().is_exotic() && !key.is_private());
             if own.is_some_and(|own| self.try_initialize(object, own, value)) {
                 return Ok(true);
             }
@@ -60,7 +77,9 @@ impl Vm {
     pub fn load_prototype(&mut self, site: &mut PropertySite, object: Gc<Object>) -> Value {
         let shape = self.shape_of(object);
         if !site.is_megamorphic() && site.find(shape.id()).is_none() {
-            let entry = shape.allow_caching(false).then(|| Entry::new(shape.id(), surmise_feedback::Action::Shape, Slot::inline(0)));
+            let entry = shape
+                .allow_caching(false)
+                .then(|| Entry::new(shape.id(), surmise_feedback::Action::Shape, Slot::inline(0)));
             self.learn(site, self.names.prototype, entry);
         }
         shape.prototype().map_or(Value::NULL, Value::from)
@@ -107,12 +126,14 @@ impl Vm {
         match (converted.as_index(), target.as_cell()) {
             (Some(index), Some(cell)) if key.is_number() && i32::try_from(index).is_ok() => {
                 site.note_indexing(cell.indexing());
-                site.flags.set(KeyedFlags::DOUBLE_INDEX, site.flags.contains(KeyedFlags::DOUBLE_INDEX) || !key.is_int());
+                site.flags
+                    .set(KeyedFlags::DOUBLE_INDEX, site.flags.contains(KeyedFlags::DOUBLE_INDEX) || !key.is_int());
                 site.flags |= miss_flags(target, index as usize);
             }
             (None, _) if key.is_cell() && !key.is_object() => {
                 if !site.flags.intersects(KeyedFlags::ONE_NAME | KeyedFlags::MANY_NAMES) {
-                    self.barrier(self.running().context);
+                    let owner = self.running().context;
+                    self.barrier(owner);
                 }
                 named = site.note_name(converted);
             }
@@ -129,7 +150,9 @@ impl Vm {
             return self.load_named(&mut site.named, target, key, target);
         }
         let value = match key.as_index().zip(target.as_object()) {
-            Some((index, object)) => object.dense_element(index as usize).or_else(|| scalar::load(object, index as usize)),
+            Some((index, object)) => {
+                object.dense_element(index as usize).or_else(|| scalar::load(object, index as usize))
+            }
             None => None,
         };
         match value {
@@ -142,7 +165,14 @@ impl Vm {
     }
 
     /// `target[key] = value`
-    pub fn store_keyed(&mut self, site: &mut KeyedSite, target: Value, key: Value, value: Value, mode: StoreMode) -> JsResult<()> {
+    pub fn store_keyed(
+        &mut self,
+        site: &mut KeyedSite,
+        target: Value,
+        key: Value,
+        value: Value,
+        mode: StoreMode,
+    ) -> JsResult<()> {
         let (key, named) = self.classify(site, target, key)?;
         if named {
             return self.store_named(&mut site.named, target, key, value, mode);
@@ -182,8 +212,12 @@ impl Vm {
 fn miss_flags(target: Value, index: usize) -> KeyedFlags {
     let (inside, present) = match target.unpack() {
         Unpacked::String(string) => (index < string.len(), true),
-        Unpacked::Object(object) if object.indexing().is_dense() => (index < object.dense_elements().len(), object.dense_element(index).is_some()),
-        Unpacked::Object(object) if object.indexing().scalar().is_some() => (scalar::load(object, index).is_some(), true),
+        Unpacked::Object(object) if object.indexing().is_dense() => {
+            (index < object.dense_elements().len(), object.dense_element(index).is_some())
+        }
+        Unpacked::Object(object) if object.indexing().scalar().is_some() => {
+            (scalar::load(object, index).is_some(), true)
+        }
         _ => return KeyedFlags::GENERIC,
     };
     match (inside, present) {

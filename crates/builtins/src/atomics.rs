@@ -1,0 +1,3 @@
+use surmise_runtime::*;
+
+pub(crate) static DEFINITIONS: &[Definition] = &[];

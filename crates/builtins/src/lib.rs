@@ -1,0 +1,71 @@
+//! The standard library, as static tables from which a realm makes each object at first use.
+
+mod array;
+mod array_buffer;
+mod atomics;
+mod bigint;
+mod boolean;
+mod collections;
+mod coroutines;
+mod data_view;
+mod date;
+mod disposable;
+mod error;
+mod function;
+mod global;
+mod iterator;
+mod json;
+mod math;
+mod number;
+mod object;
+mod promise;
+mod proxy;
+mod reflect;
+mod regexp;
+mod scripted;
+mod string;
+mod symbol;
+#[cfg(feature = "temporal")]
+mod temporal;
+mod typed_array;
+mod weak;
+
+use surmise_runtime::{Definition, Standard};
+
+static FAMILIES: &[&[Definition]] = &[
+    array::DEFINITIONS,
+    array_buffer::DEFINITIONS,
+    atomics::DEFINITIONS,
+    bigint::DEFINITIONS,
+    boolean::DEFINITIONS,
+    collections::DEFINITIONS,
+    coroutines::DEFINITIONS,
+    data_view::DEFINITIONS,
+    date::DEFINITIONS,
+    disposable::DEFINITIONS,
+    error::DEFINITIONS,
+    function::DEFINITIONS,
+    global::DEFINITIONS,
+    iterator::DEFINITIONS,
+    json::DEFINITIONS,
+    math::DEFINITIONS,
+    number::DEFINITIONS,
+    object::DEFINITIONS,
+    promise::DEFINITIONS,
+    proxy::DEFINITIONS,
+    reflect::DEFINITIONS,
+    regexp::DEFINITIONS,
+    scripted::DEFINITIONS,
+    string::DEFINITIONS,
+    symbol::DEFINITIONS,
+    typed_array::DEFINITIONS,
+    weak::DEFINITIONS,
+    #[cfg(feature = "temporal")]
+    temporal::DEFINITIONS,
+];
+
+/// For [`Hooks::definition`](surmise_runtime::Hooks::definition).
+pub fn definition(id: Standard) -> &'static Definition {
+    let mut all = FAMILIES.iter().copied().flatten();
+    all.find(|definition| definition.id == id).unwrap_or_else(|| panic!("{id:?} has no definition"))
+}
