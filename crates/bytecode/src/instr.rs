@@ -30,6 +30,12 @@ macro_rules! instructions {
             pub fn operands(&self, mut visit: impl FnMut(&'static str, Operand)) {
                 match *self { $(Instr::$name { $($field),* } => { $(visit(stringify!($field), $field.role());)* })* }
             }
+
+            /// Lets `visit` change operands, which it knows by their types.
+            #[inline]
+            pub(crate) fn patch(&mut self, mut visit: impl FnMut(&mut dyn std::any::Any)) {
+                match self { $(Instr::$name { $($field),* } => { $(visit($field);)* })* }
+            }
         }
     };
 }

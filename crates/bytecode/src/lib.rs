@@ -15,7 +15,7 @@ mod text;
 mod verify;
 
 pub use compile::{
-    INITIALIZER_SLOT, compile_builtin, compile_dynamic_function, compile_eval, compile_module, compile_script,
+    compile_builtin, compile_dynamic_function, compile_eval, compile_module, compile_script,
 };
 pub use disassemble::disassemble;
 pub use function::*;

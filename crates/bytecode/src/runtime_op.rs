@@ -52,8 +52,6 @@ macro_rules! runtime_ops {
 runtime_ops! {
     /// `(value) -> object`
     ToObject,
-    /// `(value) -> key`: a string, a symbol, or a number that stands for its string.
-    ToPropertyKey,
     /// `(message) -> error`
     NewTypeError,
     /// `(message) -> error`
@@ -115,9 +113,6 @@ runtime_ops! {
     DefineSetter,
     /// `(closure, key, prefix)`: names a new function after a computed key. The prefix is "", "get " or "set ".
     SetFunctionName,
-    /// `(constructor) -> closure`: slot [`INITIALIZER_SLOT`](crate::INITIALIZER_SLOT) of the environment that a
-    /// derived constructor closed over. It is `undefined` if instances need no initializer.
-    InstanceInitializer,
     /// `(description) -> private name`
     NewPrivateName,
     /// `(value, private name) -> boolean`: throws unless `value` is an object.

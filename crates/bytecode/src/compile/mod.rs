@@ -1,14 +1,36 @@
 //! The compiler from the syntax tree.
+//!
+//! One walk emits the code. Registers are handed out as a stack: a scope's variables, then temporaries, then the window
+//! of a call. Jumps name labels and feedback slots are blank until [`layout`] has removed what cannot run.
 
-use surmise_parser::Program;
+mod assembler;
+mod assignment;
+mod call;
+mod class;
+mod closure;
+mod compiler;
+mod condition;
+mod control;
+mod coroutine;
+mod expression;
+mod function;
+mod layout;
+mod literal;
+mod loops;
+mod object;
+mod operator;
+mod pattern;
+mod private;
+mod program;
+mod scope;
+mod statement;
+mod uses;
+mod variable;
 
-use crate::template::{Body, ExportedSlots};
-use crate::{
-    Compiled, DynamicFunction, EnvSlot, EvalSite, Function, ModuleInfo, Options, Source, SyntaxError, Template,
-};
-
-/// Where a class's constructor finds the initializer of its instances, in the environment that it closed over.
-pub const INITIALIZER_SLOT: EnvSlot = EnvSlot(2);
+use self::compiler::Unit;
+use self::program::compile_program;
+use crate::template::Body;
+use crate::{Compiled, DynamicFunction, EvalSite, Function, ModuleInfo, Options, Source, SyntaxError, Template};
 
 pub fn compile_script(source: &Source, options: &Options) -> Result<Compiled, SyntaxError> {
     compile_program(&surmise_parser::parse_script(source, options)?, None, false, options)
@@ -49,16 +71,21 @@ pub fn compile_dynamic_function(
     compile_program(&surmise_parser::parse_dynamic_function(name, function, options)?, None, false, options)
 }
 
-fn compile_program(_: &Program, _: ExportedSlots, _: bool, _: &Options) -> Result<Compiled, SyntaxError> {
-    unimplemented!()
-}
-
 impl Template {
     /// Compiles one of a function's children. `stack_limit` is the lowest stack address that may be reached.
+    ///
+    /// # Panics
+    /// If the template came in a [`Compiled`], which has its function already.
     pub fn compile(&self, stack_limit: usize) -> Result<Function, SyntaxError> {
         match &self.body {
             Body::Compiled(function) => Ok(Function::clone(function)),
-            Body::Lazy(_) | Body::TopLevel => unimplemented!("{stack_limit} {:?}", self.exports),
+            Body::Lazy(lazy) => {
+                let options = Options { stack_limit, validate_regexp: None, strict: self.strict };
+                let parsed = surmise_parser::parse_function(lazy, &options)?;
+                let unit = Unit::new(&parsed.ast, self.exports.clone(), self.builtin, stack_limit);
+                function::compile_function(&unit, parsed.function)
+            }
+            Body::TopLevel => panic!("top-level code is compiled when it is loaded"),
         }
     }
 }
