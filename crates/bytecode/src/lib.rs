@@ -14,9 +14,7 @@ mod template;
 mod text;
 mod verify;
 
-pub use compile::{
-    compile_builtin, compile_dynamic_function, compile_eval, compile_module, compile_script,
-};
+pub use compile::{compile_builtin, compile_dynamic_function, compile_eval, compile_module, compile_script};
 pub use disassemble::disassemble;
 pub use function::*;
 pub use instr::Instr;

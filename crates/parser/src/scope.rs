@@ -178,6 +178,22 @@ pub struct Reference {
     pub(crate) from_inner_function: bool,
 }
 
+impl Reference {
+    /// It is the name in a declaration, other than a `var` that is given a value.
+    pub fn is_declaration(&self) -> bool {
+        self.access == Access::Declare
+    }
+
+    pub fn is_write(&self) -> bool {
+        self.access >= Access::WriteOnce
+    }
+
+    /// It stands for the uses that a lazy function makes of the name.
+    pub fn is_from_inner_function(&self) -> bool {
+        self.from_inner_function
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Access {
     /// The name in a declaration, other than a `var` that is given a value.

@@ -9,7 +9,7 @@ use crate::chain::ScopeChain;
 use crate::lazy::{LazyFunction, Outline};
 use crate::module::Module;
 use crate::names::{Name, Names, Text};
-use crate::scope::{BindingId, BindingKind, RefId, Reference, ScopeId, TopLevelDeclaration};
+use crate::scope::{Binding, BindingId, BindingKind, RefId, Reference, ScopeId, TopLevelDeclaration};
 use crate::source::Source;
 
 /// Owns the nodes, scopes and names of one parse. Index it with an [`Id`] or a [`List`].
@@ -72,6 +72,11 @@ impl Ast {
     /// Every use of a name, including one on behalf of each lazy function for each outer name that it uses.
     pub fn references(&self) -> impl Iterator<Item = RefId> {
         (0..self.count::<Reference>()).map(Id::new)
+    }
+
+    /// The bindings of every scope.
+    pub fn all_bindings(&self) -> impl Iterator<Item = BindingId> {
+        (0..self.count::<Binding>()).map(Id::new)
     }
 
     /// The bindings of a scope, hidden ones included.

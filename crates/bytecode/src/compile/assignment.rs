@@ -50,10 +50,13 @@ impl Compiler<'_> {
                 Place::Property { object, key: Key::Name(name), position: self.link_position(target) }
             }
             ExprKind::Index { object, index, .. } => {
-                let object = self.operand_before(object, Span::new(ast[index].span.start, later.end.max(ast[index].span.end)));
+                let object =
+                    self.operand_before(object, Span::new(ast[index].span.start, later.end.max(ast[index].span.end)));
                 Place::Property { object, key: self.key(index, later), position: self.link_position(target) }
             }
-            ExprKind::PrivateMember { object, name, .. } => Place::Private { object: self.operand_before(object, later), name },
+            ExprKind::PrivateMember { object, name, .. } => {
+                Place::Private { object: self.operand_before(object, later), name }
+            }
             ExprKind::SuperMember { key, this, home_object } => {
                 let this = self.hidden_operand(this);
                 let key = self.key(key, later);
@@ -102,7 +105,8 @@ impl Compiler<'_> {
 
     /// A place that is to be read and then written, whose key is converted just once.
     fn place_for_update(&mut self, target: ExprId, later: Span) -> Place {
-        let has_literal_key = matches!(self.ast[target].kind, ExprKind::Index { index, .. } if self.literal(index).is_some());
+        let has_literal_key =
+            matches!(self.ast[target].kind, ExprKind::Index { index, .. } if self.literal(index).is_some());
         let mut place = self.place(target, later);
         if let Place::Property { object, key, .. } | Place::Super { prototype: object, key, .. } = &mut place
             && !has_literal_key
@@ -114,7 +118,9 @@ impl Compiler<'_> {
 
     pub(super) fn get_property(&mut self, object: Reg, key: Key, dst: Reg) {
         let instr = match key {
-            Key::Name(name) => Instr::GetProperty { dst: Dst(dst), object, name: self.name_constant(name), slot: PROPERTY },
+            Key::Name(name) => {
+                Instr::GetProperty { dst: Dst(dst), object, name: self.name_constant(name), slot: PROPERTY }
+            }
             Key::Value(key) => Instr::GetKeyed { dst: Dst(dst), object, key, slot: KEYED },
         };
         self.emit(instr);
@@ -189,7 +195,8 @@ impl Compiler<'_> {
         let mut direct = None;
         if let Place::Variable { reference, write, .. } = place
             && let Some((binding, reg)) = self.writable_register(reference, write)
-            && (self.writes_last(value, binding, BRANCH_DEPTH) || self.is_unobserved(binding, write, self.ast[value].span))
+            && (self.writes_last(value, binding, BRANCH_DEPTH)
+                || self.is_unobserved(binding, write, self.ast[value].span))
         {
             direct = Some(reg);
         }

@@ -64,9 +64,9 @@ impl Compiler<'_> {
     /// What a link of a chain is applied to, and whether the link calls it.
     fn subject_of(&self, link: ExprId) -> Option<(ExprId, bool)> {
         match self.ast[link].kind {
-            ExprKind::Member { object, .. } | ExprKind::Index { object, .. } | ExprKind::PrivateMember { object, .. } => {
-                Some((object, false))
-            }
+            ExprKind::Member { object, .. }
+            | ExprKind::Index { object, .. }
+            | ExprKind::PrivateMember { object, .. } => Some((object, false)),
             ExprKind::Call { callee, .. } | ExprKind::TaggedTemplate { tag: callee, .. } => Some((callee, true)),
             _ => None,
         }
@@ -188,7 +188,14 @@ impl Compiler<'_> {
                 match (receiver, self.applied_arguments(callee_expr, arguments)) {
                     (Some(function), Some((this, arguments))) => {
                         let (this, arguments) = (self.operand(this), Mut(arguments));
-                        Instr::ApplyArguments { dst: Dst(dst), apply: callee, callee: function, this, arguments, slot: CALL }
+                        Instr::ApplyArguments {
+                            dst: Dst(dst),
+                            apply: callee,
+                            callee: function,
+                            this,
+                            arguments,
+                            slot: CALL,
+                        }
                     }
                     _ => self.prepare_call(subject, window, arguments, dst),
                 }
@@ -311,7 +318,9 @@ impl Compiler<'_> {
             ExprKind::Member { object, name, optional: false } => {
                 self.lazy_arguments_register(object).filter(|_| self.spells(name, "length")).map(|reg| (reg, None))
             }
-            ExprKind::Index { object, index, optional: false } => Some((self.lazy_arguments_register(object)?, Some(index))),
+            ExprKind::Index { object, index, optional: false } => {
+                Some((self.lazy_arguments_register(object)?, Some(index)))
+            }
             _ => None,
         }
     }

@@ -35,7 +35,9 @@ impl Compiler<'_> {
                 Some(expr) => c.value(expr, heritage),
                 None => c.load_immediate(heritage, Immediate::Hole),
             }
-            c.in_scope(class.body_scope, |c| c.class_body(class, class.name.map_or(naming, Naming::Name), heritage, dst));
+            c.in_scope(class.body_scope, |c| {
+                c.class_body(class, class.name.map_or(naming, Naming::Name), heritage, dst)
+            });
         });
         self.strict = strict;
     }
@@ -97,7 +99,8 @@ impl Compiler<'_> {
 
     /// The binding that carries the brand to the instance initializer: that of the first private method.
     fn brand_stash(&self, class: &Class) -> Option<BindingId> {
-        let is_method = |member: &&ClassMember| !member.is_static && matches!(member.kind, ClassMemberKind::Method { .. });
+        let is_method =
+            |member: &&ClassMember| !member.is_static && matches!(member.kind, ClassMemberKind::Method { .. });
         self.ast[class.members].iter().filter(is_method).find_map(|member| member.stash)
     }
 
@@ -108,7 +111,11 @@ impl Compiler<'_> {
                 let derived = class.heritage.is_some();
                 let info = FunctionInfo {
                     span: class.span,
-                    kind: if derived { ast::FunctionKind::DerivedConstructor } else { ast::FunctionKind::BaseConstructor },
+                    kind: if derived {
+                        ast::FunctionKind::DerivedConstructor
+                    } else {
+                        ast::FunctionKind::BaseConstructor
+                    },
                     is_async: false,
                     is_generator: false,
                     strict: true,
@@ -242,8 +249,15 @@ impl Compiler<'_> {
         self.emit(Instr::StoreScoped { env, src: initializer, index: ITS_INITIALIZER });
     }
 
-    pub(super) fn super_call(&mut self, arguments: List<ExprId>, references: SuperCallReferences, span: Span, dst: Reg) {
-        let shared = (self.kind != FunctionKind::DerivedConstructor).then(|| self.hidden_operand(references.active_function()));
+    pub(super) fn super_call(
+        &mut self,
+        arguments: List<ExprId>,
+        references: SuperCallReferences,
+        span: Span,
+        dst: Reg,
+    ) {
+        let shared =
+            (self.kind != FunctionKind::DerivedConstructor).then(|| self.hidden_operand(references.active_function()));
         let callee = self.temp();
         let object = shared.map_or(Reg::CALLEE, |env| {
             self.load_hidden(env, CONSTRUCTOR, callee);

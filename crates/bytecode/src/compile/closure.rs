@@ -90,7 +90,14 @@ impl Compiler<'_> {
     }
 
     /// `home` must be there if the function needs it.
-    pub(super) fn method(&mut self, function: FunctionId, kind: MethodKind, naming: Naming, home: Option<Reg>, dst: Reg) {
+    pub(super) fn method(
+        &mut self,
+        function: FunctionId,
+        kind: MethodKind,
+        naming: Naming,
+        home: Option<Reg>,
+        dst: Reg,
+    ) {
         let prefix = match kind {
             MethodKind::Method => "",
             MethodKind::Getter => "get ",

@@ -89,6 +89,8 @@ pub(super) struct Compiler<'a> {
     /// The closure's environment is a home environment, which the scope analysis does not count.
     pub(super) has_home: bool,
     pub(super) has_instance_initializer: bool,
+    /// A derived constructor has surely called `super()` by now.
+    pub(super) this_is_bound: bool,
     /// Returning and throwing settle the coroutine's promise.
     pub(super) settles_promise: bool,
     /// Importers have copies of this module's exports by the time the code runs.
@@ -135,6 +137,7 @@ impl<'a> Compiler<'a> {
             root,
             has_home: false,
             has_instance_initializer: false,
+            this_is_bound: false,
             settles_promise: false,
             linked: true,
             top: Reg::FIRST_PARAMETER.0,
@@ -179,7 +182,13 @@ impl<'a> Compiler<'a> {
             parameter_slots: tables.parameter_slots.into(),
             source_map: layout.source_map,
         };
-        debug_assert_eq!(crate::verify(&function), Ok(()), "{:?} at {}", self.ast.source(), function.position(crate::Pc(0)));
+        debug_assert_eq!(
+            crate::verify(&function),
+            Ok(()),
+            "{:?} at {}",
+            self.ast.source(),
+            function.position(crate::Pc(0))
+        );
         Ok(function)
     }
 

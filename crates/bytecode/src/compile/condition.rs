@@ -151,7 +151,8 @@ impl Compiler<'_> {
     pub(super) fn is_cheaper_as_branch(&self, expr: ExprId) -> bool {
         self.test(expr).is_some_and(|test| {
             let with_nothing = test.relation.is_equality() && self.literal(test.right).is_some_and(Literal::is_nullish);
-            (with_nothing && !matches!(self.ast[test.left].kind, ExprKind::Binary { .. })) || self.type_test(test).is_some()
+            (with_nothing && !matches!(self.ast[test.left].kind, ExprKind::Binary { .. }))
+                || self.type_test(test).is_some()
         })
     }
 
@@ -225,11 +226,13 @@ impl Compiler<'_> {
             for operand in rest {
                 match c.ast[operand].kind {
                     // A falsy `a && b` is of no more use to `||` than its truth.
-                    ExprKind::Logical { op: LogicalOp::And, left, right } if op == LogicalOp::Or => c.skippable(|c, next| {
-                        c.branch(left, false, next);
-                        c.value(right, dst);
-                        c.jump_if_decided(op, dst, end);
-                    }),
+                    ExprKind::Logical { op: LogicalOp::And, left, right } if op == LogicalOp::Or => {
+                        c.skippable(|c, next| {
+                            c.branch(left, false, next);
+                            c.value(right, dst);
+                            c.jump_if_decided(op, dst, end);
+                        })
+                    }
                     _ => {
                         c.value(operand, dst);
                         c.jump_if_decided(op, dst, end);

@@ -14,25 +14,51 @@ pub(super) type Labels = SmallVec<[Name; 1]>;
 /// Something that encloses the code being compiled, and that an exit must know of.
 pub(super) enum Control {
     /// `takes_unlabeled` is false for a labeled statement that is no loop or switch.
-    Break { labels: Labels, takes_unlabeled: bool, target: Label },
-    Continue { labels: Labels, target: Label },
-    Iterator { iteration: Iteration, outer_handler: Option<Label> },
+    Break {
+        labels: Labels,
+        takes_unlabeled: bool,
+        target: Label,
+    },
+    Continue {
+        labels: Labels,
+        target: Label,
+    },
+    Iterator {
+        iteration: Iteration,
+        outer_handler: Option<Label>,
+    },
     /// An exit leaves its number in `token` and any result in `value`, and goes on when the finalizer has run.
-    Finally { token: Reg, value: Reg, finalizer: Label, exits: Vec<Exit> },
+    Finally {
+        token: Reg,
+        value: Reg,
+        finalizer: Label,
+        exits: Vec<Exit>,
+    },
 }
 
 #[derive(Clone, Copy)]
 pub(super) enum Iteration {
-    Sync { iterator: Reg, cursor: Reg },
+    Sync {
+        iterator: Reg,
+        cursor: Reg,
+    },
     /// The iterator is the hole once it is done.
-    Destructuring { iterator: Reg, cursor: Reg },
-    Async { iterator: Reg },
+    Destructuring {
+        iterator: Reg,
+        cursor: Reg,
+    },
+    Async {
+        iterator: Reg,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Exit {
     /// To a label that lies inside the first `depth` controls.
-    Jump { depth: usize, target: Label },
+    Jump {
+        depth: usize,
+        target: Label,
+    },
     Return,
 }
 
@@ -74,7 +100,9 @@ impl Compiler<'_> {
         let matches = |labels: &Labels, takes_unlabeled| label.map_or(takes_unlabeled, |label| labels.contains(&label));
         let exit = self.controls.iter().enumerate().rev().find_map(|(depth, control)| {
             let target = match control {
-                Control::Break { labels, takes_unlabeled, target } => (!continues && matches(labels, *takes_unlabeled)).then_some(target),
+                Control::Break { labels, takes_unlabeled, target } => {
+                    (!continues && matches(labels, *takes_unlabeled)).then_some(target)
+                }
                 Control::Continue { labels, target } => (continues && matches(labels, true)).then_some(target),
                 Control::Iterator { .. } | Control::Finally { .. } => None,
             };
@@ -265,7 +293,8 @@ impl Compiler<'_> {
             let header = c.asm.begin_loop();
             c.runtime(RuntimeOp::DisposeResources, value, &[Arg::Reg(resources)]);
             c.jump_is(true, value, Immediate::Hole, done);
-            let record = |c: &mut Self| c.perform(RuntimeOp::RecordDisposalError, &[Arg::Reg(resources), Arg::Reg(value)]);
+            let record =
+                |c: &mut Self| c.perform(RuntimeOp::RecordDisposalError, &[Arg::Reg(resources), Arg::Reg(value)]);
             c.try_catch(|c| c.await_value(value, value), value, record);
             c.asm.end_loop(header);
         });

@@ -91,7 +91,14 @@ impl Compiler<'_> {
     }
 
     /// Calls one of an iterator's methods, and checks its result.
-    pub(super) fn call_iterator(&mut self, method: Reg, iterator: Reg, argument: Option<Reg>, is_async: bool, dst: Reg) {
+    pub(super) fn call_iterator(
+        &mut self,
+        method: Reg,
+        iterator: Reg,
+        argument: Option<Reg>,
+        is_async: bool,
+        dst: Reg,
+    ) {
         self.call_method(method, iterator, argument, dst);
         if is_async {
             self.await_value(dst, dst);
@@ -129,7 +136,11 @@ impl Compiler<'_> {
                 c.suspend(result, received, mode);
                 c.skippable(|c, end| {
                     c.jump_is_int(false, mode, ResumeMode::Return as i32, end);
-                    c.try_catch(|c| c.await_if_async(received), received, |c| c.load_int(mode, ResumeMode::Throw as i32));
+                    c.try_catch(
+                        |c| c.await_if_async(received),
+                        received,
+                        |c| c.load_int(mode, ResumeMode::Throw as i32),
+                    );
                 });
             } else {
                 c.perform(RuntimeOp::YieldResultAsIs, &[Arg::Reg(c.coroutine())]);

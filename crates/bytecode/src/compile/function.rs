@@ -1,6 +1,6 @@
 //! Whole functions: what happens between a call and the first statement.
 
-use surmise_parser::ast::{self, FunctionBody, FunctionCode, FunctionId, Pattern, PatternElement};
+use surmise_parser::ast::{self, ExprKind, FunctionBody, FunctionCode, FunctionId, Pattern, PatternElement, StmtKind};
 use surmise_parser::{BindingId, BindingKind, Mutability, Span};
 
 use super::assembler::TYPES;
@@ -108,10 +108,22 @@ impl<'a> Compiler<'a> {
 
     fn function_body(&mut self, body: &FunctionBody) {
         if self.kind.is_generator() {
-            let op = if self.kind == FunctionKind::Generator { RuntimeOp::NewGenerator } else { RuntimeOp::NewAsyncGenerator };
+            let op = if self.kind == FunctionKind::Generator {
+                RuntimeOp::NewGenerator
+            } else {
+                RuntimeOp::NewAsyncGenerator
+            };
             self.suspend_at_start(op, &[Arg::Reg(Reg::CALLEE)]);
         }
-        self.disposing(body.body_scope.or(Some(body.scope)), |c| c.statements(&c.ast[body.statements]));
+        let ast = self.ast;
+        self.disposing(body.body_scope.or(Some(body.scope)), |c| {
+            for &statement in &ast[body.statements] {
+                c.statement(statement);
+                c.this_is_bound |= matches!(ast[statement].kind, StmtKind::Expr(expr) if matches!(ast[expr].kind, ExprKind::SuperCall { .. }));
+            }
+            // A return from before the call may still be waiting for disposal.
+            c.this_is_bound &= c.resources.is_none();
+        });
         self.exit(Exit::Return, None);
     }
 
@@ -125,7 +137,8 @@ impl<'a> Compiler<'a> {
 
     fn bind_parameter(&mut self, parameter: &PatternElement, incoming: Reg) {
         let register = self.parameter_binding(parameter).and_then(|binding| self.register_of(binding));
-        let is_overridden = register.is_some_and(|reg| reg > incoming && reg.0 < Reg::FIRST_PARAMETER.0 + self.tables.parameter_count);
+        let is_overridden =
+            register.is_some_and(|reg| reg > incoming && reg.0 < Reg::FIRST_PARAMETER.0 + self.tables.parameter_count);
         if !is_overridden {
             self.at(parameter.span.start);
             self.apply_default(parameter.target, parameter.default, incoming);
@@ -151,7 +164,9 @@ impl<'a> Compiler<'a> {
         let new_target = ast.bindings(self.root).find(|&binding| ast[binding].kind == BindingKind::NewTarget);
         match (new_target, self.kind.is_class_constructor()) {
             (Some(binding), true) => self.initialize_with(binding, Self::begin_constructor),
-            (Some(binding), false) => self.initialize_with(binding, |c, dst| c.emit(Instr::LoadNewTarget { dst: Dst(dst) })),
+            (Some(binding), false) => {
+                self.initialize_with(binding, |c, dst| c.emit(Instr::LoadNewTarget { dst: Dst(dst) }))
+            }
             (None, true) => {
                 let new_target = self.with_temps(Self::temp);
                 self.begin_constructor(new_target);
@@ -200,7 +215,8 @@ impl<'a> Compiler<'a> {
             return self.load_immediate(reg, Immediate::Hole);
         }
         let mut seen = hashbrown::HashSet::new();
-        let bindings = aliased.iter().rev().map(|parameter| self.parameter_binding(parameter).filter(|&it| seen.insert(it)));
+        let bindings =
+            aliased.iter().rev().map(|parameter| self.parameter_binding(parameter).filter(|&it| seen.insert(it)));
         let mut slots: Vec<_> = bindings.map(|binding| self.ast[binding?].slot.map(EnvSlot)).collect();
         slots.reverse();
         self.tables.parameter_slots = slots;

@@ -40,7 +40,9 @@ impl Literal {
     }
 
     pub(super) fn int(self) -> Option<i32> {
-        self.number().filter(|&number| f64::from(number as i32).to_bits() == number.to_bits()).map(|number| number as i32)
+        self.number()
+            .filter(|&number| f64::from(number as i32).to_bits() == number.to_bits())
+            .map(|number| number as i32)
     }
 }
 

@@ -145,7 +145,14 @@ impl Compiler<'_> {
     }
 
     /// The common case, in which nothing but the iterator can throw.
-    fn bind_registers(&mut self, elements: &[PatternElement], registers: &[Reg], write: Write, iterator: Reg, cursor: Reg) {
+    fn bind_registers(
+        &mut self,
+        elements: &[PatternElement],
+        registers: &[Reg],
+        write: Write,
+        iterator: Reg,
+        cursor: Reg,
+    ) {
         self.skippable(|c, end| {
             let exits: SmallVec<[Label; 8]> = registers.iter().map(|_| c.asm.label()).collect();
             for ((element, &reg), &done) in elements.iter().zip(registers).zip(&exits) {

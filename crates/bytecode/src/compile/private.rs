@@ -56,7 +56,9 @@ impl Compiler<'_> {
 
     fn private_binding(&self, name: RefId) -> (BindingId, PrivateKind) {
         let binding = self.ast[name].binding.expect("the parser rejects undeclared private names");
-        let BindingKind::PrivateName { kind, .. } = self.ast[binding].kind else { unreachable!("it is a private name") };
+        let BindingKind::PrivateName { kind, .. } = self.ast[binding].kind else {
+            unreachable!("it is a private name")
+        };
         (binding, kind)
     }
 
@@ -80,7 +82,12 @@ impl Compiler<'_> {
     pub(super) fn get_private(&mut self, object: Reg, name: RefId, dst: Reg) {
         self.with_temps(|c| {
             let (kind, record, key) = c.private_parts(name);
-            c.emit(Instr::GetPrivate { dst: Dst(if kind == PrivateKind::Field { dst } else { key }), object, key, slot: KEYED });
+            c.emit(Instr::GetPrivate {
+                dst: Dst(if kind == PrivateKind::Field { dst } else { key }),
+                object,
+                key,
+                slot: KEYED,
+            });
             match kind {
                 PrivateKind::Field => {}
                 PrivateKind::Method => c.load_hidden(record, METHOD_OR_GETTER, dst),

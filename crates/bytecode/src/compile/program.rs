@@ -36,7 +36,8 @@ impl Compiler<'_> {
         self.declare_outside(&program.declarations);
         let statements = &self.ast[program.body];
         // The last expression statement overrides the value of everything before it.
-        let last_value = statements.iter().rposition(|&statement| matches!(self.ast[statement].kind, StmtKind::Expr(_)));
+        let last_value =
+            statements.iter().rposition(|&statement| matches!(self.ast[statement].kind, StmtKind::Expr(_)));
         let (overridden, rest) = statements.split_at(last_value.unwrap_or(0));
         let completion = self.undefined();
         self.disposing(Some(program.scope), |c| {
@@ -49,16 +50,17 @@ impl Compiler<'_> {
 
     fn declare_outside(&mut self, declarations: &[TopLevelDeclaration]) {
         let is_eval = Arg::Flag(self.kind == FunctionKind::Eval);
-        let globals = declarations.iter().filter(|it| matches!(it.target, VarTarget::Global(_))).map(|it| GlobalDeclaration {
-            name: self.text(it.name),
-            kind: match it.kind {
-                TopLevelKind::Var => GlobalKind::Var,
-                TopLevelKind::Function(_) => GlobalKind::Function,
-                TopLevelKind::BlockFunctionVar => GlobalKind::BlockFunction,
-                TopLevelKind::Let => GlobalKind::Let,
-                TopLevelKind::Const => GlobalKind::Const,
-            },
-        });
+        let globals =
+            declarations.iter().filter(|it| matches!(it.target, VarTarget::Global(_))).map(|it| GlobalDeclaration {
+                name: self.text(it.name),
+                kind: match it.kind {
+                    TopLevelKind::Var => GlobalKind::Var,
+                    TopLevelKind::Function(_) => GlobalKind::Function,
+                    TopLevelKind::BlockFunctionVar => GlobalKind::BlockFunction,
+                    TopLevelKind::Let => GlobalKind::Let,
+                    TopLevelKind::Const => GlobalKind::Const,
+                },
+            });
         self.tables.globals = globals.collect();
         if !self.tables.globals.is_empty() {
             self.perform(RuntimeOp::DeclareGlobals, &[is_eval]);

@@ -31,7 +31,8 @@ impl Compiler<'_> {
     pub(super) fn prepare_overflow(&mut self) {
         let count = self.ast.count::<Binding>();
         let limit = usize::from(VARIABLE_REGISTERS);
-        if count > limit && self.ast.all_bindings().iter().filter(|binding| binding.slot.is_none()).count() > limit {
+        if count > limit && self.ast.all_bindings().filter(|&binding| self.ast[binding].slot.is_none()).count() > limit
+        {
             let env = self.undefined();
             self.emit(Instr::NewEnv { dst: Dst(env), parent: env, size: count as u32 });
             self.overflow = Some(env);

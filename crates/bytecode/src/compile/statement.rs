@@ -58,7 +58,9 @@ impl Compiler<'_> {
             return self.with_temps(|c| c.unlabeled(statement, labels));
         }
         self.skippable(|c, target| {
-            c.under(Control::Break { labels: labels.clone(), takes_unlabeled, target }, |c| c.unlabeled(statement, labels));
+            c.under(Control::Break { labels: labels.clone(), takes_unlabeled, target }, |c| {
+                c.unlabeled(statement, labels)
+            });
         });
     }
 
@@ -89,7 +91,13 @@ impl Compiler<'_> {
             StmtKind::DoWhile { body, test } => self.do_while(body, test, labels),
             StmtKind::For { scope, init, test, update, body } => self.for_loop(scope, init, test, update, body, labels),
             StmtKind::ForEach { kind, scope, declares, head, subject, body } => {
-                self.for_each(kind, super::loops::Head { scope, declares, declarator: &ast[head] }, subject, body, labels);
+                self.for_each(
+                    kind,
+                    super::loops::Head { scope, declares, declarator: &ast[head] },
+                    subject,
+                    body,
+                    labels,
+                );
             }
             StmtKind::Switch { discriminant, scope, cases } => self.switch(discriminant, scope, &ast[cases], span),
             StmtKind::Break(label) => self.break_or_continue(false, label),
@@ -204,9 +212,12 @@ impl Compiler<'_> {
                 c.skippable(|c, end| {
                     let labels: Vec<Label> = cases.iter().map(|_| c.asm.label()).collect();
                     let default = cases.iter().position(|case| case.test.is_none()).map_or(end, |index| labels[index]);
-                    let tests: Vec<_> = cases.iter().zip(&labels).filter_map(|(case, &to)| Some((case.test?, to))).collect();
+                    let tests: Vec<_> =
+                        cases.iter().zip(&labels).filter_map(|(case, &to)| Some((case.test?, to))).collect();
                     if c.jump_through_table(value, &tests, default).is_none() {
-                        tests.iter().for_each(|&(test, to)| c.jump_related(true, value, Relation::StrictEqual, test, to));
+                        tests
+                            .iter()
+                            .for_each(|&(test, to)| c.jump_related(true, value, Relation::StrictEqual, test, to));
                     }
                     c.asm.jump(default);
                     for (case, &label) in cases.iter().zip(&labels) {

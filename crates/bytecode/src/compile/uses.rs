@@ -20,9 +20,12 @@ pub(super) enum LocalUse {
 
 impl Uses {
     pub(super) fn new(ast: &Ast) -> Uses {
-        let mut uses =
-            Uses { mentions: vec![], writes: vec![], locally: vec![LocalUse::Unread; ast.count::<surmise_parser::Binding>()] };
-        ast.references().iter().for_each(|reference| uses.add(reference));
+        let mut uses = Uses {
+            mentions: vec![],
+            writes: vec![],
+            locally: vec![LocalUse::Unread; ast.count::<surmise_parser::Binding>()],
+        };
+        ast.references().for_each(|reference| uses.add(&ast[reference]));
         uses.mentions.sort_unstable();
         uses.writes.sort_unstable();
         uses

@@ -35,7 +35,9 @@ impl Compiler<'_> {
             Some(index) if self.is_local(id) => {
                 self.unit.environments[binding.scope.index()].get().map(|env| HeapPlace::Scoped { env, index })
             }
-            Some(index) => Some(HeapPlace::Outer { depth: self.links_to(self.ast[binding.scope].environment_depth), index }),
+            Some(index) => {
+                Some(HeapPlace::Outer { depth: self.links_to(self.ast[binding.scope].environment_depth), index })
+            }
             None if self.register_of(id).is_some() => None,
             None => self.overflow.map(|env| HeapPlace::Scoped { env, index: EnvSlot(id.index() as u32) }),
         }
@@ -50,6 +52,7 @@ impl Compiler<'_> {
 
     pub(super) fn load_binding(&mut self, id: BindingId, checked: bool, dst: Reg) {
         let binding = &self.ast[id];
+        let checked = checked && !(self.this_is_bound && binding.kind == BindingKind::This);
         if let Some(src) = self.register_of(id) {
             if checked {
                 let name = self.name_constant(binding.name);
@@ -175,7 +178,12 @@ impl Compiler<'_> {
     }
 
     /// Emits `on_holder` for when there is a holder, and `otherwise` for when there is none.
-    fn by_holder(&mut self, holder: Option<Reg>, on_holder: impl FnOnce(&mut Self, Arg), otherwise: impl FnOnce(&mut Self)) {
+    fn by_holder(
+        &mut self,
+        holder: Option<Reg>,
+        on_holder: impl FnOnce(&mut Self, Arg),
+        otherwise: impl FnOnce(&mut Self),
+    ) {
         let Some(holder) = holder else { return otherwise(self) };
         let first = |c: &mut Self, none| {
             c.jump_is(true, holder, Immediate::Undefined, none);
@@ -252,7 +260,9 @@ impl Compiler<'_> {
                 let object = Arg::Reg(self.binding_operand(object, false));
                 self.perform(RuntimeOp::WithSet, &[object, Arg::Name(name), Arg::Reg(closure), Arg::Flag(false)]);
             }
-            VarTarget::Global(name) => self.perform(RuntimeOp::CopyBlockFunction, &[Arg::Name(name), Arg::Reg(closure)]),
+            VarTarget::Global(name) => {
+                self.perform(RuntimeOp::CopyBlockFunction, &[Arg::Name(name), Arg::Reg(closure)])
+            }
         }
     }
 }
