@@ -29,6 +29,7 @@ mod operators;
 mod platform;
 mod property;
 mod realm;
+pub mod regexp;
 pub mod scalar;
 mod script;
 mod standard;

@@ -15,6 +15,7 @@ pub struct Realm {
     pub array_shape: ShapeId,
     pub closure_shape: ShapeId,
     pub native_shape: ShapeId,
+    pub regexps: regexp::RegExpState,
     /// Shapes that are found once and then kept, by the address of a static that names them.
     kept_shapes: Vec<(usize, ShapeId)>,
 }
@@ -23,6 +24,7 @@ impl Trace for Realm {
     fn trace(&self, visitor: &mut Visitor) {
         self.standard.trace(visitor);
         (self.global, self.lexicals).trace(visitor);
+        self.regexps.trace(visitor);
         let fixed = [self.object_shape, self.array_shape, self.closure_shape, self.native_shape];
         fixed.into_iter().chain(self.kept_shapes.iter().map(|kept| kept.1)).for_each(|shape| visitor.mark_shape(shape));
     }
@@ -49,6 +51,7 @@ impl Realm {
             array_shape: ShapeId::NONE,
             closure_shape: ShapeId::NONE,
             native_shape: ShapeId::NONE,
+            regexps: Default::default(),
             kept_shapes: Vec::new(),
         })
     }
