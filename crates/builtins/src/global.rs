@@ -57,6 +57,7 @@ pub(crate) static DEFINITIONS: &[Definition] = &[Definition::object(
         Member::standard("eval", Standard::Eval),
         Member::standard("parseInt", Standard::ParseInt),
         Member::standard("parseFloat", Standard::ParseFloat),
+        Member::Group(crate::number::GLOBALS),
         Member::standard("globalThis", Standard::Global),
         #[cfg(feature = "temporal")]
         Member::standard("Temporal", Standard::Temporal),
