@@ -160,6 +160,21 @@ pub enum Comparison {
     StrictNotEqual,
 }
 
+impl Comparison {
+    /// Compares two numbers.
+    #[inline(always)]
+    pub fn holds<T: PartialOrd>(self, a: T, b: T) -> bool {
+        match self {
+            Comparison::Less => a < b,
+            Comparison::LessEqual => a <= b,
+            Comparison::Greater => a > b,
+            Comparison::GreaterEqual => a >= b,
+            Comparison::Equal | Comparison::StrictEqual => a == b,
+            Comparison::NotEqual | Comparison::StrictNotEqual => a != b,
+        }
+    }
+}
+
 /// A result of `typeof`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]

@@ -38,7 +38,6 @@ impl AllocSite {
 pub struct EntrySite {
     /// The code, which only the compiler understands; the hole if there is none.
     pub code: Value,
-    pub reached: bool,
     pub compiling: bool,
 }
 

@@ -65,6 +65,13 @@ impl Key {
         Key(Value::int(index as i32))
     }
 
+    /// # Safety
+    /// The value must be a symbol, or an atom that is no index.
+    #[inline(always)]
+    pub unsafe fn assume(name: Value) -> Key {
+        Key(name)
+    }
+
     /// The key that a value already is, if no work is needed to tell.
     #[inline(always)]
     pub fn of_name(value: Value) -> Option<Key> {

@@ -83,10 +83,9 @@ impl Vm {
                 window.add(1).write(Value::UNDEFINED);
                 return self.call_other(&Args::new(window, count, new_target), callee);
             };
-            let this = if closure.context.kind == FunctionKind::DerivedConstructor {
-                Value::HOLE
-            } else {
-                self.new_this(new_target)?
+            let this = match self.cached_this(closure.context.kind, new_target) {
+                Some(this) => this,
+                None => self.instance_shape(new_target).map(|shape| self.new_object_of_shape(shape, &[]).into())?,
             };
             window.add(1).write(this);
             let result = self.enter_closure(closure, window, count, new_target)?;
@@ -130,20 +129,18 @@ impl Vm {
         }
     }
 
-    /// The object that a base constructor starts with.
+    /// What a closure of this kind starts with as `this` under `new`, if that can be told without a lookup.
     #[inline(always)]
-    pub fn new_this(&mut self, new_target: Value) -> JsResult {
-        let cached = Closure::of(new_target).and_then(|closure| {
-            let constructor = Closure::object(closure);
-            let cached =
-                closure.context.construction.filter(|cached| cached.constructor_shape == constructor.shape_id())?;
-            (constructor.slot(cached.prototype_slot) == cached.prototype).then_some(cached.instance_shape)
-        });
-        let shape = match cached {
-            Some(shape) => shape,
-            None => self.instance_shape(new_target)?,
-        };
-        Ok(self.new_object_of_shape(shape, &[]).into())
+    pub fn cached_this(&mut self, kind: FunctionKind, new_target: Value) -> Option<Value> {
+        if kind == FunctionKind::DerivedConstructor {
+            return Some(Value::HOLE);
+        }
+        let closure = Closure::of(new_target).filter(|_| kind.is_constructor())?;
+        let constructor = Closure::object(closure);
+        let cached =
+            closure.context.construction.filter(|cached| cached.constructor_shape == constructor.shape_id())?;
+        (constructor.slot(cached.prototype_slot) == cached.prototype)
+            .then(|| self.new_object_of_shape(cached.instance_shape, &[]).into())
     }
 
     #[inline(never)]

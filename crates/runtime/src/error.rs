@@ -43,7 +43,18 @@ impl Vm {
 
     /// Takes the pending exception. Fails, and leaves it pending, if scripts may not catch it.
     pub fn catch(&mut self, thrown: Thrown) -> JsResult {
-        if self.terminating { Err(thrown) } else { Ok(std::mem::take(&mut self.exception)) }
+        if self.terminating { Err(thrown) } else { Ok(self.take_caught()) }
+    }
+
+    /// Takes the pending exception, for a handler.
+    #[inline]
+    pub fn take_caught(&mut self) -> Value {
+        std::mem::take(&mut self.exception)
+    }
+
+    /// Whether scripts may catch the pending exception.
+    pub fn can_catch(&self) -> bool {
+        !self.terminating
     }
 
     /// Takes the pending exception, for the host. The flag says whether it was one that ends the script.

@@ -91,6 +91,12 @@ pub extern "C" fn to_int32(number: f64) -> i32 {
     if number.abs() < 9e18 { number as i64 as i32 } else { (number % 4_294_967_296.0) as i64 as i32 }
 }
 
+/// The int32 that equals the number, as 0 does -0.
+#[inline]
+pub fn exact_int(number: f64) -> Option<i32> {
+    Some(number as i32).filter(|&int| f64::from(int) == number)
+}
+
 /// The whole part, where NaN and -0 give 0.
 #[inline]
 pub fn to_integer(number: f64) -> f64 {

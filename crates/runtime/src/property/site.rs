@@ -9,6 +9,14 @@ use crate::*;
 const MAX_COMPUTED_KEYS: usize = 24;
 
 impl Vm {
+    /// Reads a name if a cache knows how and no call is needed. Gives the hole otherwise.
+    #[inline(never)]
+    pub fn load_cached(&self, site: &mut PropertySite, object: Value, key: Key) -> Value {
+        let shape = ShapeId::of(object);
+        let entry = if site.is_megamorphic() { self.load_cache.find(shape, key) } else { site.find(shape) };
+        entry.map_or(Value::HOLE, |entry| entry.load(object))
+    }
+
     /// Reads `key` from `start`, for a getter that receives `receiver`.
     #[inline]
     pub fn load_named(&mut self, site: &mut PropertySite, start: Value, key: Key, receiver: Value) -> JsResult {

@@ -1,0 +1,195 @@
+//! Entering, leaving and unwinding frames: the cold side of the interpreter.
+
+use surmise_bytecode::{EntrySlot, Instr, Reg};
+use surmise_runtime::*;
+
+use crate::dispatch;
+
+/// The [`EntryPoint`] of a function that has no optimized code.
+///
+/// # Safety
+/// See [`EntryPoint`].
+pub unsafe extern "C" fn interpret(vm: *mut Vm, window: *const Value, count: usize, new_target: Value) -> Value {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let vm = &mut *vm;
+        let result = push_call(vm, window, count, new_target).and_then(|frame| {
+            let context = (*frame).context.edit_untraced();
+            context.fuel -= Context::CALL_FUEL;
+            let throwing = (context.fuel < 0 || vm.interrupt.is_raised()) && count_call(vm, frame).is_err();
+            resume(vm, frame, throwing)
+        });
+        Thrown::encode(result)
+    }
+}
+
+#[inline(always)]
+unsafe fn push_call(vm: &mut Vm, window: *const Value, count: usize, new_target: Value) -> JsResult<*mut Frame> {
+    // SAFETY: the window starts with a closure, and the new frame has room for the parameters.
+    unsafe {
+        let context = window.read().assume::<Closure>().context;
+        vm.check_depth()?;
+        if !context.has_run() {
+            vm.prepare(context)?;
+        }
+        let arguments = std::slice::from_raw_parts(window.add(2), count);
+        let frame = vm.push_frame(Position { context, pc: Default::default() }, new_target, arguments)?;
+        for index in 0..usize::from(context.parameter_count) + 2 {
+            Frame::registers(frame).add(index).write_volatile(if index < count + 2 {
+                window.add(index).read()
+            } else {
+                Value::UNDEFINED
+            });
+        }
+        Ok(frame)
+    }
+}
+
+/// See [`Hooks::resume`].
+///
+/// # Safety
+/// `frame` must be the top frame, an entry frame, with the registers that are live at its `pc` filled in.
+#[inline]
+pub unsafe fn resume(vm: &mut Vm, frame: *mut Frame, throwing: bool) -> JsResult {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let start = if throwing { unwind(vm, frame) } else { Some(frame) };
+        let result = start.map_or(Value::EXCEPTION, |start| dispatch::run(vm, start));
+        vm.top_frame = (*frame).caller;
+        vm.stack.top = frame.cast();
+        Thrown::check(result)
+    }
+}
+
+/// Makes the frame visible to the runtime and the collector.
+#[inline(always)]
+pub(crate) unsafe fn publish(vm: &mut Vm, frame: *mut Frame, pc: *const Instr) {
+    // SAFETY: the frame is running.
+    unsafe {
+        let context = (*frame).context;
+        (*frame).pc = pc;
+        vm.top_frame = frame;
+        vm.stack.top = Frame::register(frame, Reg(context.register_count));
+        vm.realm = context.realm;
+    }
+}
+
+/// Finds the frame that handles the pending exception, and points its `pc` at the handler. `None` if the exception
+/// leaves the entry frame.
+#[cold]
+pub(crate) unsafe fn unwind(vm: &Vm, mut frame: *mut Frame) -> Option<*mut Frame> {
+    // SAFETY: up to the entry frame, all callers are interpreter frames that have recorded their `pc`.
+    unsafe {
+        loop {
+            let context = (*frame).context;
+            if let Some(handler) =
+                context.code.body().function.handler(context.pc_of((*frame).pc)).filter(|_| vm.can_catch())
+            {
+                (*frame).pc = context.start.add(handler.index());
+                return Some(frame);
+            }
+            frame = (!(*frame).is_entry).then(|| (*frame).caller)?;
+        }
+    }
+}
+
+/// A function has just been entered, and is out of fuel or must poll.
+#[cold]
+pub(crate) unsafe fn count_call(vm: &mut Vm, frame: *mut Frame) -> JsResult<()> {
+    // SAFETY: the frame has its callee and parameters.
+    unsafe {
+        let context = (*frame).context.edit_untraced();
+        publish(vm, frame, context.start);
+        if context.fuel < 0 {
+            let parameters = std::slice::from_raw_parts(
+                Frame::register(frame, Reg::FIRST_PARAMETER),
+                context.parameter_count.into(),
+            );
+            context.argument_types.iter_mut().zip(parameters).for_each(|(types, &value)| *types |= Types::of(value));
+            if context.refuel()
+                && let Some(tiering) = vm.tiering.clone()
+            {
+                tiering.hot_call(vm, Frame::register(frame, Reg::CALLEE).read().assume());
+            }
+        }
+        vm.poll()
+    }
+}
+
+/// The frame is about to go on at `pc`, from a back edge or a resumption, and is out of fuel or must poll.
+#[cold]
+pub(crate) unsafe fn count_entry(vm: &mut Vm, frame: *mut Frame, pc: *const Instr, slot: EntrySlot) -> Entered {
+    // SAFETY: the frame is running, and its registers are ready for `pc`.
+    unsafe {
+        publish(vm, frame, pc);
+        if vm.poll().is_err() {
+            return Entered::Threw;
+        }
+        let context = (*frame).context;
+        if context.fuel >= 0 || (context.site(slot).code.is_hole() && !context.edit_untraced().refuel()) {
+            return Entered::No;
+        }
+        match vm.tiering.clone().and_then(|tiering| tiering.hot_entry(vm, frame, context.pc_of(pc), slot)) {
+            Some(result) => Entered::Finished(Thrown::encode(result)),
+            None => Entered::No,
+        }
+    }
+}
+
+pub(crate) enum Entered {
+    No,
+    /// The poll threw.
+    Threw,
+    /// The function has returned this, or has thrown past all of its handlers.
+    Finished(Value),
+}
+
+/// Gives the distance to the next instruction, or `None` if this one threw.
+#[inline(never)]
+pub(crate) unsafe fn slow_path(vm: &mut Vm, frame: *mut Frame, pc: *const Instr) -> Option<i32> {
+    // SAFETY: the frame is running that instruction.
+    unsafe {
+        publish(vm, frame, pc);
+        let Frame { context, arguments, argument_count, .. } = *frame;
+        let activation = Activation {
+            context,
+            registers: Frame::registers(frame),
+            arguments,
+            argument_count: argument_count as usize,
+        };
+        vm.execute(&activation, &*pc).ok().map(|jump| jump.0)
+    }
+}
+
+/// Calls or constructs whatever cannot be run within the loop.
+#[inline(never)]
+pub(crate) unsafe fn call_out(
+    vm: &mut Vm,
+    frame: *mut Frame,
+    pc: *const Instr,
+    window: *mut Value,
+    count: usize,
+    new_target: Value,
+) -> Value {
+    // SAFETY: the window is part of the running frame.
+    unsafe {
+        publish(vm, frame, pc);
+        Thrown::encode(if matches!(*pc, Instr::Construct { .. }) {
+            vm.construct_window(window, count, new_target)
+        } else {
+            vm.call_window(window, count)
+        })
+    }
+}
+
+#[inline(never)]
+pub(crate) unsafe fn suspend(vm: &mut Vm, frame: *mut Frame, pc: *const Instr, coroutine: Value) {
+    // SAFETY: live registers have been written.
+    unsafe {
+        let context = (*frame).context;
+        let resume_at = context.pc_of(pc).next();
+        let live = context.code.body().liveness().before(resume_at).iter();
+        let values: smallvec::SmallVec<[Value; 16]> = live.map(|reg| Frame::register(frame, reg).read()).collect();
+        vm.suspend(coroutine, resume_at, &values);
+    }
+}

@@ -1,0 +1,10 @@
+//! Runs verified bytecode, fills in feedback, and counts how hot each function is.
+//!
+//! The loop in `dispatch.rs` holds only fast paths, which neither collect nor throw. Anything else first publishes
+//! the frame, and then goes to the runtime.
+
+mod dispatch;
+mod fast;
+mod frames;
+
+pub use frames::{interpret, resume};
