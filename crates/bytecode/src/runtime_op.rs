@@ -92,7 +92,7 @@ runtime_ops! {
     SetLiteralPrototype,
     /// `(object, source)`: `...source` in an object literal.
     CopyProperties,
-    /// `(source, ...keys) -> object`: the rest of an object pattern.
+    /// `(source, ...keys) -> object`: the rest of an object pattern, or a literal that begins with a spread.
     ObjectRest,
     /// `(site) -> array`: the same object for each run of one of
     /// [`Function::template_sites`](crate::Function::template_sites).

@@ -111,7 +111,7 @@ fn suits(instr: &Instr, operand: &str, constant: &Constant) -> bool {
                 && keys.iter().enumerate().all(|(index, key)| !key.is_array_index() && !keys[..index].contains(key))
         }
         Constant::List(_) => operand == "values",
-        Constant::String(text) => !matches!(operand, "keys" | "values") && !(is_property_name && text.is_array_index()),
+        Constant::String(text) => !(matches!(operand, "keys" | "values") || is_property_name && text.is_array_index()),
         Constant::Symbol(_) => is_value || is_property_name,
         Constant::Number(_) | Constant::BigInt { .. } | Constant::Immediate(_) => is_value,
     }

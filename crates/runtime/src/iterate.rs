@@ -16,9 +16,7 @@ trace_fields!(Iter { iterator, cursor });
 impl Iter {
     /// Reads the `next` method of an iterator.
     pub fn direct(vm: &mut Vm, iterator: Value) -> JsResult<Iter> {
-        let object = iterator
-            .as_object()
-            .ok_or_else(|| vm.type_error("Result of the Symbol.iterator method is not an object"))?;
+        let object = vm.expect_iterator(iterator)?;
         let next = vm.get(object, vm.names.next)?;
         Ok(Iter { iterator, cursor: if next.is_int() { Value::UNDEFINED } else { next } })
     }
@@ -111,11 +109,21 @@ impl Iter {
 impl Vm {
     #[inline]
     pub fn iterate(&mut self, iterable: Value) -> JsResult<Iter> {
+        let method = self.iterator_method(iterable)?;
+        self.iterate_with(iterable, method)
+    }
+
+    #[inline]
+    pub(crate) fn iterator_method(&mut self, iterable: Value) -> JsResult {
         let method = if iterable.is_nullish() { iterable } else { self.get_value(iterable, self.symbols.iterator)? };
         if !method.is_callable() {
             return Err(self.operand_error(iterable, "is not iterable"));
         }
-        self.iterate_with(iterable, method)
+        Ok(method)
+    }
+
+    pub(crate) fn expect_iterator(&mut self, iterator: Value) -> JsResult<Gc<Object>> {
+        iterator.as_object().ok_or_else(|| self.type_error("Result of the Symbol.iterator method is not an object"))
     }
 
     /// `method` is the iterable's `[Symbol.iterator]`.

@@ -51,6 +51,25 @@ impl Compiler<'_> {
         let needs_home = |property: &Property| matches!(*property, Property::Method { function, .. } if ast[function].info.uses_home_object);
         let home = properties.iter().any(needs_home).then(|| self.new_home());
 
+        let created = match properties.first() {
+            Some(&Property::Spread(source)) => {
+                let source = self.operand(source);
+                self.runtime(RuntimeOp::ObjectRest, dst, &[Arg::Reg(source)]);
+                1
+            }
+            Some(_) | None => self.new_object(properties, home, dst),
+        };
+        if let Some(env) = home {
+            self.emit(Instr::StoreScoped { env, src: dst, index: HOME_OBJECT });
+        }
+        for property in &properties[created..] {
+            self.with_temps(|c| c.add_property(dst, property, home));
+        }
+    }
+
+    /// Creates an object with as many of the first properties as have plain, distinct names, and gives their number.
+    fn new_object(&mut self, properties: &[Property], home: Option<Reg>, dst: Reg) -> usize {
+        let ast = self.ast;
         let mut names: SmallVec<[Name; 16]> = SmallVec::new();
         self.with_temps(|c| {
             let first = Reg(c.top);
@@ -70,12 +89,7 @@ impl Compiler<'_> {
             let keys = c.add_constant(Constant::Keys(names.iter().map(|&name| c.text(name)).collect()));
             c.emit(Instr::NewObject { dst: Dst(dst), values: c.taken_since(first), keys, slot: ALLOC });
         });
-        if let Some(env) = home {
-            self.emit(Instr::StoreScoped { env, src: dst, index: HOME_OBJECT });
-        }
-        for property in &properties[names.len()..] {
-            self.with_temps(|c| c.add_property(dst, property, home));
-        }
+        names.len()
     }
 
     fn property_value(&mut self, property: &Property, naming: Naming, home: Option<Reg>, dst: Reg) {

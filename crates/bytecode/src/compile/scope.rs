@@ -71,7 +71,7 @@ impl Compiler<'_> {
     /// Parameters that have slots only for a mapped `arguments` need no environment if there is no such object.
     fn needs_environment(&self, scope: ScopeId) -> bool {
         let is_alone = || self.ast.count::<surmise_parser::ast::Function>() == 1;
-        self.ast[scope].has_environment() && !(self.lazy_arguments.is_some() && is_alone())
+        self.ast[scope].has_environment() && !(scope == self.root && self.lazy_arguments.is_some() && is_alone())
     }
 
     pub(super) fn set_up_scope(&mut self, scope: ScopeId) {

@@ -1,0 +1,65 @@
+//! `eval` and `with`, which make names mean things that the compiler cannot see.
+
+use surmise_bytecode::{EvalSite, Source};
+
+use super::{nothing, object, site};
+use crate::*;
+
+impl Vm {
+    /// An indirect `eval`.
+    pub fn eval(&mut self, code: Value) -> JsResult {
+        self.eval_at(code, None, Value::UNDEFINED)
+    }
+
+    fn eval_at(&mut self, code: Value, site: Option<&EvalSite>, env: Value) -> JsResult {
+        let Some(text) = code.as_string() else { return Ok(code) };
+        let source = match text.units(self) {
+            Units::Latin1(units) => Source::from_latin1("<eval>", units),
+            Units::Utf16(units) => Source::from_utf16("<eval>", units),
+        };
+        let compiled = self.parse(|options| surmise_bytecode::compile_eval(&source, site, options))?;
+        let function = self.instantiate(compiled, env);
+        self.call(function, self.realm.global, &[])
+    }
+}
+
+pub(super) fn direct_eval(vm: &mut Vm, args: &[Value]) -> JsResult {
+    let site = vm.running().context.code.body().function.eval_sites[site(args[1])].clone();
+    vm.eval_at(object(args[0]).dense_element(0).unwrap_or_default(), Some(&site), args[2])
+}
+
+pub(super) fn declare_variable(vm: &mut Vm, args: &[Value]) -> JsResult {
+    let (variables, name) = (object(args[0]), vm.to_key(args[1])?);
+    if vm.lookup(variables, name).is_none() {
+        vm.add_property(variables, name, Value::UNDEFINED, Attributes::DEFAULT);
+    }
+    Ok(Value::UNDEFINED)
+}
+
+pub(super) fn has(vm: &mut Vm, args: &[Value]) -> JsResult {
+    let (holder, name) = (object(args[0]), vm.to_key(args[1])?);
+    if !vm.has_property(holder, name)? {
+        return Ok(Value::FALSE);
+    }
+    let Some(unscopables) = vm.get(holder, vm.symbols.unscopables)?.as_object() else { return Ok(Value::TRUE) };
+    Ok((!vm.get(unscopables, name)?.is_truthy()).into())
+}
+
+/// Whether the holder still has the name. Strict code may not use one that has gone.
+fn still_binds(vm: &mut Vm, holder: Gc<Object>, name: Key, strict: bool) -> JsResult<bool> {
+    match vm.has_property(holder, name)? {
+        false if strict => Err(vm.reference_error(format!("{name} is not defined"))),
+        found => Ok(found),
+    }
+}
+
+pub(super) fn get(vm: &mut Vm, args: &[Value]) -> JsResult {
+    let (holder, name) = (object(args[0]), vm.to_key(args[1])?);
+    if still_binds(vm, holder, name, args[2].is_truthy())? { vm.get(holder, name) } else { Ok(Value::UNDEFINED) }
+}
+
+pub(super) fn set(vm: &mut Vm, args: &[Value]) -> JsResult {
+    let (name, strict) = (vm.to_key(args[1])?, args[3].is_truthy());
+    still_binds(vm, object(args[0]), name, strict)?;
+    vm.store(args[0], name, args[2], StoreMode::assign(strict)).map(nothing)
+}
