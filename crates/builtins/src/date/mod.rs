@@ -89,6 +89,8 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
             Member::method("toLocaleString", 0, |vm, args| to_text(vm, args, Format::Locale)),
             Member::method("toLocaleDateString", 0, |vm, args| to_text(vm, args, Format::LocaleDate)),
             Member::method("toLocaleTimeString", 0, |vm, args| to_text(vm, args, Format::LocaleTime)),
+            #[cfg(feature = "temporal")]
+            Member::method("toTemporalInstant", 0, crate::temporal::from_date),
             Member::Lazy {
                 name: TO_PRIMITIVE.name,
                 attributes: Attributes::CONFIGURABLE,
