@@ -1,10 +1,11 @@
 //! Raw bytes, and the part of array buffers and typed arrays that fast paths and compiled code read.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use surmise_gc::Header;
 
-use crate::{Gc, Instance, Kind, Store, Trace, Visitor};
+use crate::{Boxed, Gc, Instance, Kind, Store, Trace, Visitor};
 
 /// A cell of zeroed bytes, aligned to 8.
 #[repr(C)]
@@ -74,18 +75,43 @@ impl Scalar {
 pub struct Buffer {
     /// Null once detached, which must also fire [`Store::buffers_stay_attached`].
     pub data: *mut u8,
+    /// Stale if the memory is shared and can grow: see [`Buffer::current_length`].
     pub byte_length: usize,
     /// Present if the buffer can be resized.
     pub max_byte_length: Option<usize>,
     /// The cell that `data` points into, unless the memory is shared.
     pub bytes: Option<Gc<Bytes>>,
-    /// Owns memory that other engines see too.
-    pub shared: Option<Arc<dyn std::any::Any + Send + Sync>>,
+    /// Owns memory that other engines see too. It is a cell of its own so that other buffers need no destructor.
+    pub shared: Option<Gc<Boxed<Arc<dyn SharedBytes>>>>,
+}
+
+impl Buffer {
+    #[inline(always)]
+    pub fn is_detached(&self) -> bool {
+        self.data.is_null()
+    }
+
+    /// In bytes, and zero once detached.
+    #[inline(always)]
+    pub fn current_length(&self) -> usize {
+        self.shared.map_or(self.byte_length, |memory| memory.byte_length())
+    }
+}
+
+/// Memory that several engines see. It never moves or shrinks.
+pub trait SharedBytes: Any + Send + Sync {
+    fn byte_length(&self) -> usize;
+}
+
+impl Trace for Arc<dyn SharedBytes> {
+    fn trace(&self, visitor: &mut Visitor) {
+        visitor.retain(self.byte_length());
+    }
 }
 
 impl Trace for Buffer {
     fn trace(&self, visitor: &mut Visitor) {
-        self.bytes.trace(visitor);
+        (self.bytes, self.shared).trace(visitor);
     }
 }
 
@@ -100,6 +126,21 @@ pub struct View {
     pub scalar: Scalar,
     /// The length follows a resizable buffer's.
     pub tracks_length: bool,
+}
+
+impl View {
+    /// `None` if the buffer is detached, or has become too short.
+    #[inline(always)]
+    pub fn current_length(&self) -> Option<usize> {
+        if self.buffer.is_detached() {
+            return None;
+        }
+        if self.buffer.max_byte_length.is_none() {
+            return Some(self.length);
+        }
+        let room = self.buffer.current_length().checked_sub(self.byte_offset)? >> self.scalar.bytes().trailing_zeros();
+        if self.tracks_length { Some(room) } else { (self.length <= room).then_some(self.length) }
+    }
 }
 
 impl Trace for View {

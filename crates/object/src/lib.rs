@@ -29,7 +29,7 @@ mod units;
 mod value;
 mod watchpoint;
 
-pub use buffer::{Buffer, Bytes, Scalar, View};
+pub use buffer::{Buffer, Bytes, Scalar, SharedBytes, View};
 pub use cell::{Gc, Kind};
 pub use collect::{Trace, Visitor};
 pub use elements::{Array, Indexing};

@@ -34,6 +34,7 @@ mod realm;
 pub mod regexp;
 pub mod scalar;
 mod script;
+mod span;
 mod standard;
 mod vm;
 
@@ -53,6 +54,7 @@ pub use native::{Args, Builtin, Native, NativeFn, StepFn};
 pub use numeric::{BinaryOp, UnaryOp};
 pub use property::{Descriptor, OwnProperty, StoreMode};
 pub use realm::Realm;
+pub use span::{Element, Span};
 pub use standard::Standard;
 pub use surmise_object::*;
 pub use vm::{Hooks, Tiering, Vm};

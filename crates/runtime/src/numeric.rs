@@ -207,3 +207,14 @@ pub fn parse_number(units: crate::Units<'_>) -> f64 {
             .map_or(f64::NAN, |(number, _)| number),
     }
 }
+
+/// The bits of the nearest half float.
+pub fn to_half(number: f64) -> u16 {
+    // The library ignores the low word, which still decides what looks like a tie.
+    let sticky = u64::from(number.to_bits() as u32 != 0) << 32;
+    half::f16::from_f64_const(f64::from_bits(number.to_bits() | sticky)).to_bits()
+}
+
+pub fn from_half(bits: u16) -> f64 {
+    half::f16::from_bits(bits).to_f64()
+}

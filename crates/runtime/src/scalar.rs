@@ -2,7 +2,7 @@
 
 use crate::*;
 
-/// Reads a number that is no half float.
+/// Reads a number.
 ///
 /// # Safety
 /// `address` must be readable as the scalar.
@@ -21,12 +21,13 @@ pub unsafe fn read(scalar: Scalar, address: *const u8) -> Value {
             Scalar::Uint32 => address.cast::<u32>().read_unaligned().into(),
             Scalar::Float32 => float(address.cast::<f32>().read_unaligned().into()),
             Scalar::Float64 => float(address.cast::<f64>().read_unaligned()),
-            Scalar::Float16 | Scalar::BigInt64 | Scalar::BigUint64 => unreachable!("not open to direct access"),
+            Scalar::Float16 => float(numeric::from_half(address.cast::<u16>().read_unaligned())),
+            Scalar::BigInt64 | Scalar::BigUint64 => unreachable!("BigInts are no numbers"),
         }
     }
 }
 
-/// Writes a value that is a number, as anything but a half float.
+/// Writes a value that is a number.
 ///
 /// # Safety
 /// `address` must be writable as the scalar.
@@ -44,7 +45,8 @@ pub unsafe fn write(scalar: Scalar, address: *mut u8, value: Value) {
             Scalar::Int32 | Scalar::Uint32 => address.cast::<i32>().write_unaligned(int()),
             Scalar::Float32 => address.cast::<f32>().write_unaligned(number() as f32),
             Scalar::Float64 => address.cast::<f64>().write_unaligned(number()),
-            Scalar::Float16 | Scalar::BigInt64 | Scalar::BigUint64 => unreachable!("not open to direct access"),
+            Scalar::Float16 => address.cast::<u16>().write_unaligned(numeric::to_half(number())),
+            Scalar::BigInt64 | Scalar::BigUint64 => unreachable!("BigInts are no numbers"),
         }
     }
 }
