@@ -16,6 +16,7 @@ mod global;
 mod iterator;
 mod json;
 mod math;
+mod merge_sort;
 mod number;
 mod object;
 mod promise;

@@ -1,0 +1,119 @@
+//! Finding an element.
+
+use surmise_runtime::*;
+
+use super::like::ArrayLike;
+
+pub(super) fn at(vm: &mut Vm, args: &Args) -> JsResult {
+    let this = ArrayLike::of(vm, args.this())?;
+    this.index(vm, args.get(0))?.map_or(Ok(Value::UNDEFINED), |index| this.get(vm, index))
+}
+
+pub(super) fn includes(vm: &mut Vm, args: &Args) -> JsResult {
+    let (this, wanted) = (ArrayLike::of(vm, args.this())?, args.get(0));
+    let start = first_position(vm, this, args.get(1))?;
+    if let Some(dense) = this.dense(vm) {
+        let elements = &dense.elements()[start as usize..];
+        return Ok(Value::bool(if wanted.is_undefined() {
+            elements.iter().any(|value| value.or_undefined() == wanted)
+        } else if wanted.as_number().is_some_and(f64::is_nan) {
+            elements.iter().any(|value| value.as_number().is_some_and(f64::is_nan))
+        } else {
+            find::<false>(vm, dense.kind(), elements, wanted)?.is_some()
+        }));
+    }
+    for index in start..this.length {
+        let value = this.get(vm, index)?;
+        if vm.same_value_zero(value, wanted) {
+            return Ok(Value::TRUE);
+        }
+    }
+    Ok(Value::FALSE)
+}
+
+pub(super) fn index_of(vm: &mut Vm, args: &Args) -> JsResult {
+    let (this, wanted) = (ArrayLike::of(vm, args.this())?, args.get(0));
+    let start = first_position(vm, this, args.get(1))?;
+    let Some(dense) = this.dense(vm) else { return find_generically(vm, this, start..this.length, wanted) };
+    let found = find::<false>(vm, dense.kind(), &dense.elements()[start as usize..], wanted)?;
+    Ok(found.map_or(Value::int(-1), |offset| (start as usize + offset).into()))
+}
+
+pub(super) fn last_index_of(vm: &mut Vm, args: &Args) -> JsResult {
+    let (this, wanted) = (ArrayLike::of(vm, args.this())?, args.get(0));
+    let mut end = this.length;
+    if end > 0 && args.len() > 1 {
+        let last = vm.to_integer(args.get(1))?;
+        end = end.min((if last < 0.0 { last + end as f64 } else { last } + 1.0) as u64);
+    }
+    let Some(dense) = this.dense(vm) else { return find_generically(vm, this, (0..end).rev(), wanted) };
+    let found = find::<true>(vm, dense.kind(), &dense.elements()[..end as usize], wanted)?;
+    Ok(found.map_or(Value::int(-1), Value::from))
+}
+
+#[inline]
+fn first_position(vm: &mut Vm, this: ArrayLike, position: Value) -> JsResult<u64> {
+    if this.length == 0 { Ok(0) } else { vm.to_relative_index(position, this.length, 0) }
+}
+
+fn find_generically(vm: &mut Vm, this: ArrayLike, indices: impl Iterator<Item = u64>, wanted: Value) -> JsResult {
+    for index in indices {
+        if this.get_present(vm, index)?.is_some_and(|value| vm.strictly_equal(value, wanted)) {
+            return Ok(index.into());
+        }
+    }
+    Ok(Value::int(-1))
+}
+
+/// Where an element is strictly equal to `wanted`, by the cheapest test that is exact for its type.
+#[inline]
+fn find<const LAST: bool>(vm: &mut Vm, kind: Indexing, elements: &[Value], wanted: Value) -> JsResult<Option<usize>> {
+    if let Some(number) = wanted.as_number() {
+        // Adding zero turns -0 into 0.
+        let (narrowest, double) = (Value::number(number + 0.0), Value::double(number));
+        let negated = if number == 0.0 { Value::double(-number) } else { double };
+        return Ok(if number.is_nan() {
+            None
+        } else if kind == Indexing::Int32 {
+            scan::<LAST>(elements, |value| value == narrowest)
+        } else {
+            scan::<LAST>(elements, |value| (value == narrowest) | (value == double) | (value == negated))
+        });
+    }
+    if kind != Indexing::Any {
+        return Ok(None);
+    }
+    if !wanted.is_string() && wanted.as_bigint().is_none() {
+        return Ok(scan::<LAST>(elements, |value| value == wanted));
+    }
+    for step in 0..elements.len() {
+        let index = if LAST { elements.len() - 1 - step } else { step };
+        let value = elements[index];
+        if value.is_hole() {
+            continue;
+        }
+        let is_equal = match value.as_string().zip(wanted.as_string()) {
+            Some((string, wanted)) => string.equals(vm, wanted),
+            None => vm.strictly_equal(value, wanted),
+        };
+        if is_equal {
+            return Ok(Some(index));
+        }
+        vm.poll()?;
+    }
+    Ok(None)
+}
+
+/// Skips whole blocks without branching, which the compiler turns into vector code.
+#[inline(always)]
+fn scan<const LAST: bool>(elements: &[Value], matches: impl Fn(Value) -> bool) -> Option<usize> {
+    const BLOCK: usize = 8;
+    let misses = |block: &&[Value; BLOCK]| !block.iter().fold(false, |any, &value| any | matches(value));
+    if LAST {
+        let skipped = elements.as_rchunks().1.iter().rev().take_while(misses).count() * BLOCK;
+        elements[..elements.len() - skipped].iter().rposition(|&value| matches(value))
+    } else {
+        let skipped = elements.as_chunks().0.iter().take_while(misses).count() * BLOCK;
+        elements[skipped..].iter().position(|&value| matches(value)).map(|offset| skipped + offset)
+    }
+}
