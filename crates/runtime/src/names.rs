@@ -49,6 +49,7 @@ key_tables! {
         groups = "groups",
         index = "index",
         input = "input",
+        join = "join",
         last_index = "lastIndex",
         length = "length",
         message = "message",

@@ -17,6 +17,7 @@ standard_objects! {
     Global,
     Eval,
     ThrowTypeError,
+    ArrayToString,
     ArrayValues,
     ParseInt,
     ParseFloat,
