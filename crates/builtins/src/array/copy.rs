@@ -155,5 +155,10 @@ pub(super) fn with(vm: &mut Vm, args: &Args) -> JsResult {
         copy.set(vm, replaced as usize, value);
         return Ok(copy.into());
     }
-    tabulate(vm, Species::Plain, this.length, |vm, index| if index == replaced { Ok(value) } else { this.get(vm, index) })
+    tabulate(
+        vm,
+        Species::Plain,
+        this.length,
+        |vm, index| if index == replaced { Ok(value) } else { this.get(vm, index) },
+    )
 }

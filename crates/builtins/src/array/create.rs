@@ -128,7 +128,8 @@ pub(crate) fn collect(vm: &mut Vm, constructor: Value, items: Value) -> JsResult
     };
     let result = species.construct(vm, None)?;
     let iter = vm.iterate_with(items, method.into())?;
-    if let Some(dense) = iter.array().and_then(|(array, _)| Dense::of(vm, array)).filter(|_| species == Species::Plain) {
+    if let Some(dense) = iter.array().and_then(|(array, _)| Dense::of(vm, array)).filter(|_| species == Species::Plain)
+    {
         return dense.copy_without_holes(vm).map(Value::from);
     }
     let mut count = 0;

@@ -14,7 +14,7 @@ pub(super) fn open(vm: &mut Vm, this: Value, yields: Yields) -> JsResult {
 
 pub(super) fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
     let iterator = vm.expect_instance::<ArrayIterator>(this, "Array Iterator.prototype.next")?;
-    let ArrayIterator { source: Some(source), position, yields } = *iterator else { return Ok(None) };
+    let ArrayIterator { source: Some(source), position, yields } = **iterator else { return Ok(None) };
     let length = match source.as_instance::<View>() {
         Some(view) if source.kind() == Kind::TypedArray => exotic::typed_array::checked_length(vm, &view)? as u64,
         _ => vm.length_of(source)?,

@@ -11,10 +11,11 @@ mod iterator;
 mod join;
 mod like;
 mod search;
-pub(crate) mod sort;
+mod sort;
 
 pub(crate) use copy::append_flattened;
 pub(crate) use create::{Species, collect};
+pub(crate) use sort::sort_with;
 use surmise_runtime::*;
 
 use crate::scripted::scripted;
@@ -25,7 +26,12 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
         Builtin::constructor("Array", 1, create::construct).intrinsic(Intrinsic::ArrayConstructor),
         &[
             Member::prototype(Standard::ArrayPrototype),
-            Member::intrinsic("isArray", 1, |vm, args| vm.is_array(args.get(0)).map(Value::from), Intrinsic::ArrayIsArray),
+            Member::intrinsic(
+                "isArray",
+                1,
+                |vm, args| vm.is_array(args.get(0)).map(Value::from),
+                Intrinsic::ArrayIsArray,
+            ),
             scripted!("from"),
             scripted!("fromAsync"),
             Member::method("of", 0, create::of),

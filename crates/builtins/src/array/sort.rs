@@ -31,7 +31,7 @@ pub(super) fn to_sorted(vm: &mut Vm, args: &Args) -> JsResult {
 }
 
 /// Checks the argument of a sorting method.
-pub(crate) fn comparator(vm: &mut Vm, value: Value) -> JsResult<Option<Gc<Object>>> {
+fn comparator(vm: &mut Vm, value: Value) -> JsResult<Option<Gc<Object>>> {
     if value.is_undefined() || value.is_callable() {
         Ok(value.as_object())
     } else {
@@ -50,7 +50,9 @@ fn sorted(
     let (mut values, mut undefined) = (List::with_capacity(vm, expected), 0);
     for index in 0..this.length {
         match read(this, vm, index)? {
-            Some(_) if values.len() + undefined == Array::MAX_DENSE => return Err(vm.range_error("Invalid array length")),
+            Some(_) if values.len() + undefined == Array::MAX_DENSE => {
+                return Err(vm.range_error("Invalid array length"));
+            }
             Some(Value::UNDEFINED) => undefined += 1,
             Some(value) => values.push(vm, value),
             None => {}
@@ -58,7 +60,7 @@ fn sorted(
     }
     match comparator {
         _ if values.len() < 2 => {}
-        Some(comparator) => sort_with(vm, &mut values, comparator)?,
+        Some(comparator) => values = sort_with(vm, values, comparator)?,
         None if values.iter().all(|value| value.is_int()) => {
             sort_by_key(vm, &mut values, |_, _, value| decimal_order(value.as_int().unwrap_or_default()))?;
         }
@@ -70,8 +72,8 @@ fn sorted(
 }
 
 /// Sorts by a script's comparison function.
-pub(crate) fn sort_with(vm: &mut Vm, values: &mut List, comparator: Gc<Object>) -> JsResult<()> {
-    vm.reserve(2 * size_of_val::<[Value]>(values))?;
+pub(crate) fn sort_with(vm: &mut Vm, mut values: List, comparator: Gc<Object>) -> JsResult<List> {
+    vm.reserve(2 * size_of_val::<[Value]>(&values))?;
     // The list is left alone meanwhile, so it keeps alive everything in the copy.
     let mut order = values.to_vec();
     merge_sort(&mut order, |a, b| {
@@ -80,7 +82,7 @@ pub(crate) fn sort_with(vm: &mut Vm, values: &mut List, comparator: Gc<Object>) 
         Ok(vm.to_number(result)? < 0.0)
     })?;
     values.edit(vm).copy_from_slice(&order);
-    Ok(())
+    Ok(values)
 }
 
 fn sort_as_strings(vm: &mut Vm, values: &mut List) -> JsResult<()> {
@@ -100,7 +102,11 @@ fn sort_as_strings(vm: &mut Vm, values: &mut List) -> JsResult<()> {
     result
 }
 
-fn sort_by_key<K: Ord + Copy>(vm: &mut Vm, values: &mut List, key: impl Fn(&mut Vm, usize, Value) -> K) -> JsResult<()> {
+fn sort_by_key<K: Ord + Copy>(
+    vm: &mut Vm,
+    values: &mut List,
+    key: impl Fn(&mut Vm, usize, Value) -> K,
+) -> JsResult<()> {
     vm.reserve(2 * values.len() * size_of::<(K, Value)>())?;
     let mut order: Vec<_> = values.iter().enumerate().map(|(index, &value)| (key(vm, index, value), value)).collect();
     merge_sort(&mut order, |a, b| vm.poll().map(|()| a.0 < b.0))?;

@@ -9,11 +9,18 @@ use super::{Callback, expect_object, flattenable, item_count, receive};
 pub(super) enum Adapter {
     Map(Callback),
     Filter(Callback),
-    FlatMap { callback: Callback, inner: Option<Iter> },
+    FlatMap {
+        callback: Callback,
+        inner: Option<Iter>,
+    },
     Take(u64),
     Drop(u64),
     Chunks(usize),
-    Windows { size: usize, allows_partial: bool, recent: Gc<Array> },
+    Windows {
+        size: usize,
+        allows_partial: bool,
+        recent: Gc<Array>,
+    },
     /// The source has ended, and what was left of it has been given out.
     Drained,
 }

@@ -42,7 +42,8 @@ impl Zip {
             vm.get(options, key)
         };
         let mode = option(vm, "mode")?;
-        let mode = choose(vm, mode, &[("shortest", Mode::Shortest), ("longest", Mode::Longest), ("strict", Mode::Strict)])?;
+        let mode =
+            choose(vm, mode, &[("shortest", Mode::Shortest), ("longest", Mode::Longest), ("strict", Mode::Strict)])?;
         let padding = if mode == Mode::Longest { option(vm, "padding")? } else { Value::UNDEFINED };
         let padding = (!padding.is_undefined()).then(|| expect_object(vm, padding)).transpose()?;
         Ok((Zip { lanes: vm.new_boxed(Vec::new()), mode, is_keyed }, padding))

@@ -13,8 +13,9 @@ enum Symbols {
 fn complete_shape(vm: &mut Vm, object: Gc<Object>) -> Option<Gc<Boxed<Shape>>> {
     let shape = vm.shape_of(object);
     // An object that cannot be extended counts as sparse, even without elements.
-    let lacks_elements =
-        || object.indexing() == Indexing::Sparse && shape.properties().all(|property| property.key.as_index().is_none());
+    let lacks_elements = || {
+        object.indexing() == Indexing::Sparse && shape.properties().all(|property| property.key.as_index().is_none())
+    };
     (vm.has_only_names(object) || lacks_elements()).then_some(shape)
 }
 

@@ -20,8 +20,12 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
             Member::method("assign", 2, enumerate::assign),
             Member::method("getOwnPropertyDescriptor", 2, get_own_property_descriptor),
             Member::method("getOwnPropertyDescriptors", 1, enumerate::descriptors),
-            Member::method("getOwnPropertyNames", 1, |vm, args| enumerate::own_keys(vm, args, |key| key.as_symbol().is_none())),
-            Member::method("getOwnPropertySymbols", 1, |vm, args| enumerate::own_keys(vm, args, |key| key.as_symbol().is_some())),
+            Member::method("getOwnPropertyNames", 1, |vm, args| {
+                enumerate::own_keys(vm, args, |key| key.as_symbol().is_none())
+            }),
+            Member::method("getOwnPropertySymbols", 1, |vm, args| {
+                enumerate::own_keys(vm, args, |key| key.as_symbol().is_some())
+            }),
             Member::method("hasOwn", 2, has_own),
             Member::method("is", 2, |vm, args| Ok(vm.same_value(args.get(0), args.get(1)).into())),
             Member::method("preventExtensions", 1, integrity::prevent_extensions),
@@ -47,7 +51,8 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
 
 fn construct(vm: &mut Vm, args: &Args) -> JsResult {
     if !args.new_target().is_undefined() && args.new_target() != args.callee().into() {
-        vm.new_this(args.new_target())
+        let prototype = vm.prototype_for(args.new_target(), Standard::ObjectPrototype)?;
+        Ok(inheriting_from(vm, Some(prototype)).into())
     } else if args.get(0).is_nullish() {
         Ok(vm.new_object().into())
     } else {
@@ -55,10 +60,14 @@ fn construct(vm: &mut Vm, args: &Args) -> JsResult {
     }
 }
 
+fn inheriting_from(vm: &mut Vm, prototype: Option<Gc<Object>>) -> Gc<Object> {
+    let shape = vm.root_shape(Kind::Object, prototype, InlineSlots::Learned);
+    vm.new_object_of_shape(shape, &[])
+}
+
 fn create(vm: &mut Vm, args: &Args) -> JsResult {
     let prototype = expect_prototype(vm, args.get(0))?;
-    let shape = vm.root_shape(Kind::Object, prototype, InlineSlots::Learned);
-    let object = vm.new_object_of_shape(shape, &[]);
+    let object = inheriting_from(vm, prototype);
     if args.get(1).is_undefined() { Ok(object.into()) } else { define_all(vm, object, args.get(1)) }
 }
 
@@ -88,9 +97,10 @@ fn set_prototype_of(vm: &mut Vm, args: &Args) -> JsResult {
 
 fn change_prototype(vm: &mut Vm, target: Value, prototype: Option<Gc<Object>>) -> JsResult<()> {
     match target.as_object() {
-        Some(object) if !vm.set_prototype(object, prototype)? => {
-            Err(vm.type_error(format!("Cannot set the prototype of {}: it is fixed, or would be cyclic", vm.describe(target))))
-        }
+        Some(object) if !vm.set_prototype(object, prototype)? => Err(vm.type_error(format!(
+            "Cannot set the prototype of {}: it is fixed, or would be cyclic",
+            vm.describe(target)
+        ))),
         Some(_) | None => Ok(()),
     }
 }
@@ -113,7 +123,8 @@ fn define_property(vm: &mut Vm, args: &Args) -> JsResult {
 }
 
 fn define_properties(vm: &mut Vm, args: &Args) -> JsResult {
-    let object = args.get(0).as_object().ok_or_else(|| vm.type_error("Object.defineProperties called on non-object"))?;
+    let object =
+        args.get(0).as_object().ok_or_else(|| vm.type_error("Object.defineProperties called on non-object"))?;
     define_all(vm, object, args.get(1))
 }
 
