@@ -1,3 +1,169 @@
+//! `Function`.
+
+use surmise_bytecode::{DynamicFunction, FunctionKind, TextRef};
 use surmise_runtime::*;
 
-pub(crate) static DEFINITIONS: &[Definition] = &[Definition::object(Standard::FunctionPrototype, &[])];
+pub(crate) static DEFINITIONS: &[Definition] = &[
+    Definition::function(
+        Standard::Function,
+        Builtin::constructor("Function", 1, |vm, args| construct_dynamic(vm, args, FunctionKind::Normal)),
+        &[Member::prototype(Standard::FunctionPrototype)],
+    ),
+    Definition::object(
+        Standard::FunctionPrototype,
+        &[
+            Member::standard("constructor", Standard::Function),
+            Member::intrinsic("apply", 2, apply, Intrinsic::FunctionApply),
+            Member::method("bind", 1, bind),
+            Member::intrinsic("call", 1, call, Intrinsic::FunctionCall),
+            Member::method("toString", 0, to_string),
+            restricted("arguments"),
+            restricted("caller"),
+            Member::Lazy {
+                name: "[Symbol.hasInstance]",
+                attributes: Attributes::empty(),
+                make: |vm| vm.new_native(&HAS_INSTANCE).into(),
+            },
+        ],
+    ),
+    Definition::custom(Standard::ThrowTypeError, new_thrower, &[]),
+];
+
+static HAS_INSTANCE: Builtin = Builtin::new("[Symbol.hasInstance]", 1, |vm, args| {
+    vm.ordinary_has_instance(args.this(), args.get(0)).map(Value::bool)
+})
+.intrinsic(Intrinsic::FunctionHasInstance);
+
+const fn restricted(name: &'static str) -> Member {
+    fn make(vm: &mut Vm) -> Value {
+        let thrower = vm.standard(Standard::ThrowTypeError).into();
+        Accessor { getter: thrower, setter: thrower }.into_value(vm)
+    }
+    Member::Lazy { name, attributes: Attributes::ACCESSOR.union(Attributes::CONFIGURABLE), make }
+}
+
+fn new_thrower(vm: &mut Vm) -> Gc<Object> {
+    static THROWER: Builtin = Builtin::new("", 0, |vm, args| {
+        // Old code reads `caller` of sloppy functions, and copes with getting nothing.
+        let is_sloppy = Closure::of(args.this()).is_some_and(|closure| {
+            closure.context.kind == FunctionKind::Normal && !closure.context.code.template.strict
+        });
+        if is_sloppy && args.is_empty() {
+            return Ok(Value::UNDEFINED);
+        }
+        Err(vm.type_error(
+            "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode functions or the \
+             arguments objects for calls to them",
+        ))
+    });
+    let thrower = vm.new_native(&THROWER);
+    vm.reify(thrower);
+    vm.restrict(thrower, Attributes::CONFIGURABLE);
+    thrower
+}
+
+/// The constructor of functions of `kind`: plain, generator, async or async generator.
+pub(crate) fn construct_dynamic(vm: &mut Vm, args: &Args, kind: FunctionKind) -> JsResult {
+    let (is_async, is_generator) =
+        (matches!(kind, FunctionKind::Async | FunctionKind::AsyncGenerator), kind.is_generator());
+    let mut strings = List::<Value>::with_capacity(vm, args.len());
+    let mut length = 0;
+    for &argument in args.all() {
+        let string = vm.to_string(argument)?;
+        length += string.len();
+        strings.push(vm, string.into());
+    }
+    if length > Str::MAX_LEN {
+        return Err(vm.string_too_long());
+    }
+    vm.reserve(length)?;
+    let mut parameters: Vec<TextRef> = (strings.iter().filter_map(|string| string.as_string()))
+        .map(|string| match string.units(vm) {
+            Units::Latin1(units) => TextRef::Latin1(units),
+            Units::Utf16(units) => TextRef::Utf16(units),
+        })
+        .collect();
+    let body = parameters.pop().unwrap_or(TextRef::Latin1(&[]));
+    let parts = DynamicFunction { is_async, is_generator, parameters: &parameters, body };
+    let compiled = vm.parse(|options| surmise_bytecode::compile_dynamic_function("<anonymous>", &parts, options))?;
+    let script = vm.instantiate(compiled, Value::UNDEFINED);
+    let function = vm.call(script, vm.realm.global, &[])?.as_object().expect("the script gives its function");
+    let fallback = match (is_async, is_generator) {
+        (false, false) => Standard::FunctionPrototype,
+        (false, true) => Standard::GeneratorFunctionPrototype,
+        (true, false) => Standard::AsyncFunctionPrototype,
+        (true, true) => Standard::AsyncGeneratorFunctionPrototype,
+    };
+    let prototype = vm.prototype_for(args.new_target(), fallback)?;
+    vm.ordinary_set_prototype(function, Some(prototype));
+    Ok(function.into())
+}
+
+fn this_function(vm: &mut Vm, args: &Args, method: &str) -> JsResult<Gc<Object>> {
+    args.this().as_object().filter(|object| object.kind().is_callable()).ok_or_else(|| {
+        let this = vm.describe(args.this());
+        vm.type_error(format!("Function.prototype.{method} was called on {this}, which is not a function"))
+    })
+}
+
+fn apply(vm: &mut Vm, args: &Args) -> JsResult {
+    let function = this_function(vm, args, "apply")?;
+    vm.apply(function.into(), args.get(0), args.get(1))
+}
+
+fn call(vm: &mut Vm, args: &Args) -> JsResult {
+    let function = this_function(vm, args, "call")?;
+    vm.call(function, args.get(0), args.from(1))
+}
+
+fn bind(vm: &mut Vm, args: &Args) -> JsResult {
+    let target = this_function(vm, args, "bind")?;
+    let prototype = vm.get_prototype(target)?;
+    let (length, name) = length_and_name(vm, target)?;
+    let length = (length - args.from(1).len() as f64).max(0.0) + 0.0;
+    let prefix = vm.atom("bound ");
+    let name = name.map_or(Ok(prefix), |name| vm.concat(prefix, name))?;
+
+    let (arguments, constructs) = (vm.new_values_from(args.from(1)), vm.is_constructor(target.into()));
+    let bound = Bound { target, this: args.get(0), arguments, constructs };
+    let bound = vm.new_instance_of_kind(Kind::Bound, prototype, bound).object();
+    for (key, value) in [(vm.names.length, length.into()), (vm.names.name, name.into())] {
+        vm.add_property(bound, key, value, Attributes::CONFIGURABLE);
+    }
+    Ok(bound.into())
+}
+
+/// Leaves a closure's properties unmade, if they are.
+fn length_and_name(vm: &mut Vm, function: Gc<Object>) -> JsResult<(f64, Option<Gc<Str>>)> {
+    if let Some(closure) = Closure::of(function.into()).filter(|_| vm.lacks_function_properties(function)) {
+        let template = &closure.context.code.template;
+        return Ok((template.length.into(), Some(vm.intern_text(&template.name))));
+    }
+    let length = match vm.get_own_property(function, vm.names.length)? {
+        Some(_) => vm.get(function, vm.names.length)?.as_number().map_or(0.0, f64::trunc),
+        None => 0.0,
+    };
+    Ok((length, vm.get(function, vm.names.name)?.as_string()))
+}
+
+fn to_string(vm: &mut Vm, args: &Args) -> JsResult {
+    let function = this_function(vm, args, "toString")?.into();
+    let name = if let Some(closure) = Closure::of(function) {
+        let template = &closure.context.code.template;
+        if !template.builtin {
+            let text = template.source.slice(template.span);
+            let string = if text.is_ascii() {
+                vm.new_string_from(Units::Latin1(text))
+            } else {
+                vm.new_string_from(Units::Utf16(&template.source.slice_utf16(template.span)))
+            };
+            return Ok(string.into());
+        }
+        template.name.to_string()
+    } else {
+        // Some of the legacy properties of `RegExp` have names that could not follow `function`.
+        let native = Native::of(function).filter(|native| !native.builtin.name.starts_with('$'));
+        native.map_or(String::new(), |native| [native.builtin.prefix, native.builtin.name].concat())
+    };
+    Ok(vm.new_string(&format!("function {name}() {{ [native code] }}")).into())
+}

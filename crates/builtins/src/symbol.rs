@@ -1,3 +1,107 @@
+//! `Symbol`.
+
+use hashbrown::HashMap;
 use surmise_runtime::*;
 
-pub(crate) static DEFINITIONS: &[Definition] = &[];
+macro_rules! well_known {
+    ($($name:literal),*) => {
+        Member::Group(&[$(Member::Lazy { name: $name, attributes: Attributes::empty(), make: |vm| well_known(vm, $name) }),*])
+    };
+}
+
+pub(crate) static DEFINITIONS: &[Definition] = &[
+    Definition::function(
+        Standard::Symbol,
+        Builtin::constructor("Symbol", 0, construct),
+        &[
+            Member::prototype(Standard::SymbolPrototype),
+            Member::method("for", 1, symbol_for),
+            Member::method("keyFor", 1, key_for),
+            well_known!("asyncDispose", "asyncIterator", "dispose", "hasInstance", "isConcatSpreadable", "iterator"),
+            well_known!("match", "matchAll", "replace", "search", "species", "split"),
+            well_known!("toPrimitive", "toStringTag", "unscopables"),
+        ],
+    ),
+    Definition::object(
+        Standard::SymbolPrototype,
+        &[
+            Member::standard("constructor", Standard::Symbol),
+            Member::method("toString", 0, |vm, args| {
+                this_symbol(vm, args).and_then(|symbol| descriptive_string(vm, symbol)).map(Value::from)
+            }),
+            Member::method("valueOf", 0, value_of),
+            Member::getter("description", |vm, args| {
+                Ok(this_symbol(vm, args)?.description().map_or(Value::UNDEFINED, Value::from))
+            }),
+            Member::Lazy {
+                name: "[Symbol.toPrimitive]",
+                attributes: Attributes::CONFIGURABLE,
+                make: |vm| vm.new_native(&TO_PRIMITIVE).into(),
+            },
+            Member::tag("Symbol"),
+        ],
+    ),
+];
+
+static TO_PRIMITIVE: Builtin = Builtin::new("[Symbol.toPrimitive]", 1, value_of);
+
+fn well_known(vm: &mut Vm, name: &str) -> Value {
+    vm.symbols.named(name).expect("a well-known symbol").to_value(vm)
+}
+
+/// The symbols of `Symbol.for`, by their interned descriptions. No script can tell that a dead one is forgotten.
+#[derive(Default)]
+struct Registry(HashMap<Gc<Str>, Gc<Symbol>>);
+
+impl Trace for Registry {
+    fn trace(&self, _: &mut Visitor) {}
+
+    fn sweep(&mut self, visitor: &mut Visitor) {
+        self.0.retain(|_, symbol| visitor.is_marked(*symbol));
+    }
+}
+
+fn construct(vm: &mut Vm, args: &Args) -> JsResult {
+    if !args.new_target().is_undefined() {
+        return Err(vm.type_error("Symbol is not a constructor"));
+    }
+    let description = if args.get(0).is_undefined() { None } else { Some(vm.to_string(args.get(0))?) };
+    Ok(vm.new_symbol(description).into())
+}
+
+fn symbol_for(vm: &mut Vm, args: &Args) -> JsResult {
+    let name = vm.to_string(args.get(0))?;
+    let name = vm.intern(name);
+    if let Some(&symbol) = vm.state::<Registry>().0.get(&name) {
+        return Ok(symbol.into());
+    }
+    let symbol = vm.new_symbol(Some(name));
+    symbol.mark_registered();
+    vm.state::<Registry>().0.insert(name, symbol);
+    Ok(symbol.into())
+}
+
+fn key_for(vm: &mut Vm, args: &Args) -> JsResult {
+    let symbol = args.get(0);
+    let symbol = symbol.as_symbol().ok_or_else(|| vm.type_error(format!("{} is not a symbol", vm.describe(symbol))))?;
+    Ok(symbol.description().filter(|_| symbol.is_registered()).map_or(Value::UNDEFINED, Value::from))
+}
+
+fn value_of(vm: &mut Vm, args: &Args) -> JsResult {
+    vm.this_primitive(args.this(), Types::SYMBOL, "Symbol")
+}
+
+fn this_symbol(vm: &mut Vm, args: &Args) -> JsResult<Gc<Symbol>> {
+    Ok(value_of(vm, args)?.as_symbol().expect("its type was checked"))
+}
+
+/// `Symbol(description)`
+pub(crate) fn descriptive_string(vm: &mut Vm, symbol: Gc<Symbol>) -> JsResult<Gc<Str>> {
+    let mut text = StrBuilder::default();
+    text.push_str("Symbol(");
+    if let Some(description) = symbol.description() {
+        text.push(description.units(vm));
+    }
+    text.push_str(")");
+    vm.finish_string(&text)
+}

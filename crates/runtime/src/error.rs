@@ -29,11 +29,23 @@ impl Thrown {
 pub struct ErrorData {
     /// Where the error was made, innermost first.
     pub positions: Vec<Position>,
+    /// The `stack` property, once it has been read or assigned.
+    pub stack: Option<Value>,
     /// Set if source text was refused.
     pub syntax: Option<Box<SyntaxError>>,
 }
 
-trace_fields!(ErrorData { positions });
+impl ErrorData {
+    pub const DEFAULT_STACK_TRACE_LIMIT: usize = 10;
+}
+
+impl Trace for ErrorData {
+    fn trace(&self, visitor: &mut Visitor) {
+        self.positions.trace(visitor);
+        self.stack.trace(visitor);
+        visitor.retain(size_of_val(&*self.positions));
+    }
+}
 
 impl Vm {
     pub fn throw(&mut self, value: impl Into<Value>) -> Thrown {
@@ -64,8 +76,44 @@ impl Vm {
 
     /// An error with the current stack and no message.
     pub fn new_error_with_prototype(&mut self, prototype: Gc<Object>) -> Gc<Instance<ErrorData>> {
-        let positions = self.positions().take(10).collect();
-        self.new_instance(prototype, ErrorData { positions, syntax: None })
+        self.new_error_below(prototype, None)
+    }
+
+    /// An error whose stack starts with the caller of `hidden`, if that is given.
+    pub fn new_error_below(&mut self, prototype: Gc<Object>, hidden: Option<Gc<Closure>>) -> Gc<Instance<ErrorData>> {
+        let limit = self.stack_trace_limit();
+        let is_hidden = |position: Position| hidden.is_some_and(|hidden| hidden.context.code == position.context.code);
+        let positions: Vec<Position> = self
+            .positions()
+            .skip_while(|&position| hidden.is_some() && !is_hidden(position))
+            .skip(usize::from(hidden.is_some()))
+            .filter(|position| !position.context.code.template.builtin)
+            .take(limit.unwrap_or(0))
+            .collect();
+        self.heap.charge(size_of_val(&*positions));
+        let stack = limit.is_none().then_some(Value::UNDEFINED);
+        let error = self.new_instance(prototype, ErrorData { positions, stack, syntax: None });
+        let (key, property) = (self.names.stack, self.stack_property());
+        self.add_property(error.object(), key, property.slot, property.attributes);
+        error
+    }
+
+    /// The accessor that formats a stack when it is first read.
+    pub fn stack_property(&mut self) -> OwnProperty {
+        let [getter, setter] = [Standard::StackGetter, Standard::StackSetter].map(|id| self.standard(id).into());
+        OwnProperty {
+            slot: Accessor { getter, setter }.into_value(self),
+            attributes: Attributes::ACCESSOR | Attributes::CONFIGURABLE,
+        }
+    }
+
+    /// `Error.stackTraceLimit`. Anything but a number turns stacks off.
+    fn stack_trace_limit(&mut self) -> Option<usize> {
+        let Some(class) = self.realm.existing(Standard::Error) else {
+            return Some(ErrorData::DEFAULT_STACK_TRACE_LIMIT);
+        };
+        let limit = self.ordinary_own_property(class, self.names.stack_trace_limit)?;
+        limit.value()?.as_number().map(|limit| limit as usize)
     }
 
     pub fn new_error(&mut self, prototype: Standard, message: &str) -> Gc<Instance<ErrorData>> {

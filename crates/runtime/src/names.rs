@@ -62,6 +62,7 @@ key_tables! {
         r#return = "return",
         set = "set",
         stack = "stack",
+        stack_trace_limit = "stackTraceLimit",
         string = "string",
         symbol = "symbol",
         then = "then",
