@@ -91,7 +91,9 @@ fn own_keys(vm: &mut Vm, args: &Args) -> JsResult {
 fn set_prototype_of(vm: &mut Vm, args: &Args) -> JsResult {
     let (target, prototype) = (target(vm, args, "setPrototypeOf")?, args.get(1));
     if !prototype.is_object() && !prototype.is_null() {
-        return Err(vm.type_error(format!("Object prototype may only be an Object or null: {}", vm.describe(prototype))));
+        return Err(
+            vm.type_error(format!("Object prototype may only be an Object or null: {}", vm.describe(prototype)))
+        );
     }
     vm.set_prototype(target, prototype.as_object()).map(Value::bool)
 }

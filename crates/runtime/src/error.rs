@@ -170,7 +170,7 @@ impl Vm {
 
     /// Ends the script.
     #[cold]
-    pub(crate) fn out_of_memory(&mut self) -> Thrown {
+    pub fn out_of_memory(&mut self) -> Thrown {
         self.terminating = true;
         self.range_error(format!("Out of memory: the heap limit is {} MB", self.heap.limit() >> 20))
     }
@@ -213,20 +213,25 @@ impl Vm {
 
     /// A short description for a message. It runs no JavaScript.
     pub fn describe(&self, value: Value) -> String {
-        const LONGEST: usize = 100;
-        match value.unpack() {
-            Unpacked::Undefined => "undefined".into(),
-            Unpacked::Null => "null".into(),
-            Unpacked::Boolean(flag) => flag.to_string(),
-            Unpacked::Number(number) => ryu_js::Buffer::new().format(number).into(),
-            Unpacked::String(string) if string.len() > LONGEST => format!("a string of {} characters", string.len()),
-            Unpacked::String(string) => format!("\"{}\"", string.to_lossy()),
-            Unpacked::Symbol(symbol) => Key::from(symbol).to_string(),
-            Unpacked::BigInt(bigint) if bigint.bits() > 3 * LONGEST as u64 => "a BigInt".into(),
-            Unpacked::BigInt(bigint) => format!("{}n", **bigint),
-            Unpacked::Object(object) if object.kind().is_callable() => "function".into(),
-            Unpacked::Object(object) if object.kind() == Kind::Array => "[object Array]".into(),
-            Unpacked::Object(_) => "#<Object>".into(),
-        }
+        describe(value)
+    }
+}
+
+/// As [`Vm::describe`].
+pub fn describe(value: Value) -> String {
+    const LONGEST: usize = 100;
+    match value.unpack() {
+        Unpacked::Undefined => "undefined".into(),
+        Unpacked::Null => "null".into(),
+        Unpacked::Boolean(flag) => flag.to_string(),
+        Unpacked::Number(number) => ryu_js::Buffer::new().format(number).into(),
+        Unpacked::String(string) if string.len() > LONGEST => format!("a string of {} characters", string.len()),
+        Unpacked::String(string) => format!("\"{}\"", string.to_lossy()),
+        Unpacked::Symbol(symbol) => Key::from(symbol).to_string(),
+        Unpacked::BigInt(bigint) if bigint.bits() > 3 * LONGEST as u64 => "a BigInt".into(),
+        Unpacked::BigInt(bigint) => format!("{}n", **bigint),
+        Unpacked::Object(object) if object.kind().is_callable() => "function".into(),
+        Unpacked::Object(object) if object.kind() == Kind::Array => "[object Array]".into(),
+        Unpacked::Object(_) => "#<Object>".into(),
     }
 }

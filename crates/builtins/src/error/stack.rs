@@ -58,8 +58,10 @@ fn set(vm: &mut Vm, args: &Args) -> JsResult {
 
 /// `Error.captureStackTrace`
 pub(super) fn capture(vm: &mut Vm, args: &Args) -> JsResult {
-    let object =
-        args.get(0).as_object().ok_or_else(|| vm.type_error(format!("Invalid argument {}", vm.describe(args.get(0)))))?;
+    let object = args
+        .get(0)
+        .as_object()
+        .ok_or_else(|| vm.type_error(format!("Invalid argument {}", vm.describe(args.get(0)))))?;
     let property = vm.stack_property();
     vm.define_or_throw(object, vm.names.stack, property.into())?;
     let prototype = vm.standard(Standard::ErrorPrototype);

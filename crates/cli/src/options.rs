@@ -1,0 +1,98 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
+use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command, value_parser};
+use surmise::{Jit, Topic};
+
+pub enum Input {
+    File(PathBuf),
+    Code(String),
+}
+
+pub struct Options {
+    /// In the order in which they were given.
+    pub inputs: Vec<Input>,
+    pub module: Option<PathBuf>,
+    pub jit: Jit,
+    pub max_polymorphism: Option<usize>,
+    pub topics: Vec<Topic>,
+    pub stress_gc: bool,
+    pub test262_host: bool,
+    pub can_block: bool,
+}
+
+const TRACES: [(&str, Topic, &str); 4] = [
+    ("print-bytecode", Topic::Bytecode, "Print each function's bytecode when it is compiled"),
+    ("trace-opt", Topic::Optimization, "Report optimizations and inlining on stderr"),
+    ("trace-deopt", Topic::Deoptimization, "Report deoptimizations on stderr"),
+    ("trace-ic", Topic::Caches, "Report changes of inline caches on stderr"),
+];
+
+const JIT_MODES: [(&str, Jit); 3] = [("on", Jit::On), ("off", Jit::Off), ("eager", Jit::Eager)];
+
+fn command() -> Command {
+    let option = |name: &'static str, value: &'static str| Arg::new(name).long(name).value_name(value);
+    let flag = |name: &'static str, help: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
+    let jit_modes = PossibleValuesParser::new(JIT_MODES.map(|(name, _)| name))
+        .map(|given| JIT_MODES.iter().find(|(name, _)| *name == given).map_or(Jit::On, |&(_, mode)| mode));
+    Command::new("surmise")
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("Runs JavaScript")
+        .override_usage("surmise [OPTIONS] [FILE]...")
+        .arg_required_else_help(true)
+        .args_override_self(true)
+        .args([
+            Arg::new("file")
+                .value_name("FILE")
+                .value_parser(value_parser!(PathBuf))
+                .action(ArgAction::Append)
+                .help("Run in order, in one global; as a module if it ends in .mjs or has an import or export"),
+            option("eval", "CODE").short('e').allow_hyphen_values(true).action(ArgAction::Append).help("Run CODE"),
+            option("module", "FILE").value_parser(value_parser!(PathBuf)).help("Run FILE as a module, after the rest"),
+            option("jit", "MODE")
+                .value_parser(jit_modes)
+                .help("Compile hot functions to machine code, none, or all of them almost at once"),
+            option("max-polymorphism", "N")
+                .value_parser(RangedU64ValueParser::<usize>::new().range(1..=64))
+                .help("The shapes that an inline cache holds before it turns megamorphic"),
+        ])
+        .args(TRACES.map(|(name, _, help)| flag(name, help)))
+        .args([
+            option("stress", "WHAT").value_parser(["gc"]).help("Collect garbage all the time, to test the engine"),
+            flag("test262-host", "Add print and $262, take every FILE for a script, and ignore unhandled rejections"),
+            flag("test262-cannot-block", "Make Atomics.wait throw on the main thread"),
+        ])
+        .group(ArgGroup::new("input").args(["file", "eval", "module"]).multiple(true).required(true))
+}
+
+/// An argument's values, each with its place on the command line.
+fn placed<T: Clone + Send + Sync + 'static>(
+    matches: &ArgMatches,
+    name: &str,
+    input: fn(T) -> Input,
+) -> impl Iterator<Item = (usize, Input)> {
+    let values = matches.get_many::<T>(name).into_iter().flatten().cloned().map(input);
+    matches.indices_of(name).into_iter().flatten().zip(values)
+}
+
+impl Options {
+    /// Exits with code 2 after wrong usage.
+    pub fn from_command_line() -> Options {
+        let matches = command().get_matches();
+        let mut inputs: Vec<_> =
+            placed(&matches, "file", Input::File).chain(placed(&matches, "eval", Input::Code)).collect();
+        inputs.sort_by_key(|&(place, _)| place);
+        Options {
+            inputs: inputs.into_iter().map(|(_, input)| input).collect(),
+            module: matches.get_one("module").cloned(),
+            jit: matches.get_one("jit").copied().unwrap_or_default(),
+            max_polymorphism: matches.get_one("max-polymorphism").copied(),
+            topics: TRACES.iter().filter(|(name, ..)| matches.get_flag(name)).map(|&(_, topic, _)| topic).collect(),
+            stress_gc: matches.contains_id("stress"),
+            test262_host: matches.get_flag("test262-host"),
+            can_block: !matches.get_flag("test262-cannot-block"),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The choices that are made before an engine starts.
+
+use std::sync::Arc;
+
+use surmise_runtime::{Hooks, Vm};
+
+use crate::{Console, Engine, Listener, console, test262};
+
+/// When functions are compiled to machine code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Jit {
+    /// Once they are hot, on a background thread.
+    #[default]
+    On,
+    /// Never.
+    Off,
+    /// Almost at once, and on the engine's own thread, so that runs repeat exactly.
+    Eager,
+}
+
+/// What runs the code.
+#[derive(Clone, Copy)]
+pub struct Backend {
+    pub hooks: Hooks,
+    /// Called once for each engine, before any script runs.
+    pub install_tiering: fn(&mut Vm, Jit),
+}
+
+/// The choices that an engine passes on to those that it starts.
+#[derive(Clone, Copy)]
+pub(crate) struct Settings {
+    backend: Backend,
+    jit: Jit,
+    max_polymorphism: usize,
+    heap_limit: Option<usize>,
+    stress_gc: bool,
+}
+
+/// Describes an [`Engine`].
+#[must_use]
+pub struct Builder {
+    settings: Settings,
+    listener: Option<Box<dyn Listener>>,
+    console: Option<Arc<dyn Console>>,
+    test262_host: Option<Arc<dyn Console>>,
+}
+
+impl Builder {
+    /// # Safety
+    /// The backend's functions must keep the contracts that `surmise-runtime` gives for them.
+    pub unsafe fn new(backend: Backend) -> Builder {
+        Builder::with_settings(Settings {
+            backend,
+            jit: Jit::default(),
+            max_polymorphism: Vm::DEFAULT_MAX_POLYMORPHISM,
+            heap_limit: None,
+            stress_gc: false,
+        })
+    }
+
+    pub(crate) fn with_settings(settings: Settings) -> Builder {
+        Builder { settings, listener: None, console: None, test262_host: None }
+    }
+
+    /// Has no effect in a build without the optimizer.
+    pub fn jit(mut self, jit: Jit) -> Builder {
+        self.settings.jit = jit;
+        self
+    }
+
+    /// How many shapes an inline cache holds before it turns megamorphic.
+    pub fn max_polymorphism(mut self, shapes: usize) -> Builder {
+        self.settings.max_polymorphism = shapes;
+        self
+    }
+
+    /// A script that keeps more than this alive ends with [`Error::OutOfMemory`](crate::Error::OutOfMemory).
+    pub fn heap_limit(mut self, bytes: usize) -> Builder {
+        self.settings.heap_limit = Some(bytes);
+        self
+    }
+
+    /// Collects garbage all the time and poisons what is freed, to find faults in the engine.
+    pub fn stress_gc(mut self, on: bool) -> Builder {
+        self.settings.stress_gc = on;
+        self
+    }
+
+    /// Receives the engine's decisions.
+    pub fn listener(mut self, listener: impl Listener + 'static) -> Builder {
+        self.listener = Some(Box::new(listener));
+        self
+    }
+
+    /// Gives scripts a `console`.
+    pub fn console(mut self, console: impl Console + 'static) -> Builder {
+        self.console = Some(Arc::new(console));
+        self
+    }
+
+    /// Gives scripts the `print` and `$262` that the conformance suite needs, which can start threads.
+    pub fn test262_host(mut self, output: impl Console + 'static) -> Builder {
+        self.test262_host = Some(Arc::new(output));
+        self
+    }
+
+    pub fn build(self) -> Engine {
+        let Builder { settings, listener, console, test262_host } = self;
+        // SAFETY: the engine gives out only rooted handles, and enters the machine for everything it does.
+        let mut vm = unsafe { Vm::new(settings.backend.hooks) };
+        vm.max_polymorphism = settings.max_polymorphism;
+        vm.heap.set_stress(settings.stress_gc);
+        if let Some(bytes) = settings.heap_limit {
+            vm.heap.set_limit(bytes);
+        }
+        vm.set_listener(listener);
+        (settings.backend.install_tiering)(&mut vm, settings.jit);
+        if let Some(console) = console {
+            console::install(&mut vm, console);
+        }
+        if let Some(output) = test262_host {
+            test262::install(&mut vm, settings, output);
+        }
+        Engine::new(vm)
+    }
+}
