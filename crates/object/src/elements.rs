@@ -348,7 +348,7 @@ impl Store {
     /// An empty array. `shape` must be an array's, without properties.
     #[inline(always)]
     pub fn new_array_of_shape(&mut self, shape: ShapeId, kind: Indexing, capacity: usize) -> Gc<Array> {
-        debug_assert!(kind.is_dense_array() && self.shape(shape).kind() == Kind::Array);
+        debug_assert!(kind.is_dense_array() && self.shape(shape).object_kind() == Kind::Array);
         // SAFETY: zeroes make the rest of an empty array.
         unsafe {
             let object = self.allocate_object(Kind::Array, shape, size_of::<Array>());

@@ -168,7 +168,7 @@ impl Store {
     /// An object without properties, of the kind that `shape` is for.
     #[inline]
     pub fn new_instance_of_shape<T: Trace + 'static>(&mut self, shape: ShapeId, data: T) -> Gc<Instance<T>> {
-        let kind = self.shape(shape).kind();
+        let kind = self.shape(shape).object_kind();
         assert!(kind.has_payload());
         // SAFETY: the object gets the room for an instance, and then its payload.
         unsafe {

@@ -101,7 +101,7 @@ impl Shape {
     }
 
     #[inline(always)]
-    pub fn kind(&self) -> Kind {
+    pub fn object_kind(&self) -> Kind {
         self.kind
     }
 

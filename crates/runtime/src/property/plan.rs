@@ -68,8 +68,8 @@ impl Vm {
             return self.find_inherited(start, key).map(|found| self.inherited_entry(id, start, found));
         }
         let shape = self.shape(id);
-        if !is_transparent(self, shape.kind(), key) {
-            return length(Action::ArrayLength).filter(|_| shape.kind() == Kind::Array);
+        if !is_transparent(self, shape.object_kind(), key) {
+            return length(Action::ArrayLength).filter(|_| shape.object_kind() == Kind::Array);
         }
         if let Some(property) = shape.lookup(key) {
             let action =
@@ -77,8 +77,8 @@ impl Vm {
             let cacheable = !property.attributes.contains(Attributes::LAZY) && shape.allow_caching(true);
             return cacheable.then(|| Entry::new(id, action, property.slot));
         }
-        let may_be_lazy =
-            shape.kind().is_callable() && [self.names.prototype, self.names.length, self.names.name].contains(&key);
+        let may_be_lazy = shape.object_kind().is_callable()
+            && [self.names.prototype, self.names.length, self.names.name].contains(&key);
         if key.is_private() || (may_be_lazy && shape.slot_count() == 0) {
             return None;
         }
@@ -88,8 +88,9 @@ impl Vm {
 
     /// How to write `value` under a name of any object of a shape. The field is widened to admit it.
     pub fn plan_store(&mut self, id: ShapeId, key: Key, value: Value, mode: StoreMode) -> Option<Entry> {
-        let shape =
-            (!id.is_primitive()).then(|| self.shape(id)).filter(|shape| is_transparent(self, shape.kind(), key))?;
+        let shape = (!id.is_primitive())
+            .then(|| self.shape(id))
+            .filter(|shape| is_transparent(self, shape.object_kind(), key))?;
         if let Some(property) = shape.lookup(key) {
             let wanted = if mode.defines() {
                 property.attributes == Attributes::DEFAULT && !key.is_private()
@@ -105,7 +106,7 @@ impl Vm {
             shape.note_overwrite(property, value);
             return Some(Entry::new(id, Action::Replace, property.slot).accepting(shape.representation(property)));
         }
-        let lazy = matches!(shape.kind(), Kind::Closure | Kind::Native) && shape.slot_count() == 0;
+        let lazy = matches!(shape.object_kind(), Kind::Closure | Kind::Native) && shape.slot_count() == 0;
         if lazy || (key.is_private() && !mode.defines()) {
             return None;
         }
