@@ -31,6 +31,7 @@ mod temporal;
 mod typed_array;
 mod weak;
 
+pub use collections::{CollectionIterator, MapData, SetData};
 pub use error::error_to_string;
 use surmise_runtime::{Definition, Standard};
 

@@ -79,7 +79,7 @@ pub(crate) static DEFINITIONS: &[Definition] = &[Definition::object(
         unary!("tan", libm::tan),
         unary!("tanh", libm::tanh),
         unary!("trunc", f64::trunc, Intrinsic::MathTrunc),
-        unary!("f16round", round_to_half),
+        unary!("f16round", |number| numeric::from_half(numeric::to_half(number))),
         Member::method("sumPrecise", 1, sum_precise),
         Member::Number { name: "E", value: consts::E },
         Member::Number { name: "LN10", value: consts::LN_10 },
@@ -95,15 +95,6 @@ pub(crate) static DEFINITIONS: &[Definition] = &[Definition::object(
 
 extern "C" fn atan2(y: f64, x: f64) -> f64 {
     libm::atan2(y, x)
-}
-
-/// The nearest half float. Going through a single float would round twice.
-pub(crate) fn round_to_half(number: f64) -> f64 {
-    if number.abs() >= 65520.0 || number.is_nan() {
-        return number * f64::INFINITY;
-    }
-    let step = libm::scalbn(1.0, libm::ilogb(number).max(-14) - 10);
-    (number / step).round_ties_even() * step
 }
 
 fn extreme<const LARGEST: bool>(vm: &mut Vm, args: &Args) -> JsResult {

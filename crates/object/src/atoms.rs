@@ -50,6 +50,12 @@ impl Atoms {
 }
 
 impl Store {
+    /// A hash that is seeded for this engine.
+    #[inline(always)]
+    pub(crate) fn hash_of(&self, data: impl std::hash::Hash) -> u32 {
+        (widen(self.atoms.hasher.hash_one(data) as u32) >> 32) as u32
+    }
+
     /// A hash of the text, seeded for this engine.
     #[inline]
     pub fn string_hash(&mut self, string: Gc<Str>) -> u32 {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use hashbrown::HashMap;
+use smallvec::SmallVec;
 use surmise_gc::{CellPtr, Collection, Header, Tracer};
 
 use crate::payload::Payload;
@@ -101,6 +103,8 @@ pub struct Visitor {
     last_shape: ShapeId,
     current: *mut Payload<()>,
     deferred: Vec<*mut Payload<()>>,
+    /// Keys that are not marked yet, each with the value that it would keep alive.
+    ephemerons: Vec<(Value, Value)>,
 }
 
 impl Visitor {
@@ -167,6 +171,43 @@ impl Visitor {
     pub fn defer(&mut self) {
         assert!(!self.current.is_null(), "only a payload can be deferred");
         self.deferred.push(self.current);
+    }
+
+    /// Marks `value` if `key`, an object or a symbol, turns out to be live.
+    pub fn mark_while(&mut self, key: Value, value: Value) {
+        if self.is_live(key) {
+            value.trace(self);
+        } else if !self.is_live(value) {
+            self.ephemerons.push((key, value));
+        }
+    }
+
+    /// Traces the values of keys that have been marked since. Returns whether there were any.
+    fn drain_ephemerons(&mut self) -> bool {
+        const PASSES: usize = 4;
+        for pass in 0..PASSES {
+            std::mem::take(&mut self.ephemerons).into_iter().for_each(|(key, value)| self.mark_while(key, value));
+            if !self.drain() {
+                return pass > 0;
+            }
+        }
+        // A chain through weak maps would need a pass for each link, so each cell now asks what waits for it.
+        let mut waiting: HashMap<u64, SmallVec<[(Value, Value); 1]>> = HashMap::new();
+        loop {
+            while let Some((key, value)) = self.ephemerons.pop() {
+                if self.is_live(key) {
+                    value.trace(self);
+                } else {
+                    waiting.entry(key.bits()).or_default().push((key, value));
+                }
+            }
+            let Some(cell) = self.tracer.pop() else { break };
+            self.ephemerons.extend(waiting.remove(&(cell.addr().get() as u64)).unwrap_or_default());
+            // SAFETY: the tracer yields live cells.
+            unsafe { self.trace_cell(cell) };
+        }
+        self.ephemerons.extend(waiting.into_values().flatten());
+        true
     }
 
     /// Traces until nothing is left. Returns whether there was anything.
@@ -242,6 +283,7 @@ impl Store {
             last_shape: ShapeId::NONE,
             current: std::ptr::null_mut(),
             deferred: Vec::new(),
+            ephemerons: Vec::new(),
         };
         for slot in visitor.tracer.take_slots() {
             // SAFETY: a remembered slot holds a value, or a word that reads as a number.
@@ -256,7 +298,7 @@ impl Store {
         visitor.drain();
         loop {
             visitor.each_deferred(|class| class.trace_conditionally);
-            if !visitor.drain() {
+            if !(visitor.drain() | visitor.drain_ephemerons()) {
                 break;
             }
         }

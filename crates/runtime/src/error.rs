@@ -194,6 +194,15 @@ impl Vm {
         self.type_error(format!("{} {complaint}", written.unwrap_or_else(|| self.describe(operand))))
     }
 
+    /// Refuses a plain call of the constructor `name`.
+    #[inline]
+    pub fn require_new(&mut self, args: &Args, name: &str) -> JsResult<()> {
+        if args.new_target().is_undefined() {
+            return Err(self.type_error(format!("Constructor {name} requires 'new'")));
+        }
+        Ok(())
+    }
+
     /// The value as a function, or a `TypeError` that describes it.
     #[inline]
     pub fn expect_callable(&mut self, value: Value) -> JsResult<Gc<Object>> {
