@@ -24,6 +24,7 @@ standard_objects! {
     ArrayValues,
     ParseInt,
     ParseFloat,
+    JsonParse,
     Proxy,
     Reflect,
     Math,

@@ -76,6 +76,7 @@ pub struct Vm {
     pub single_realm: Watchpoint,
     listener: Option<Box<dyn Listener>>,
     pub(crate) number_strings: NumberStrings,
+    pub(crate) jobs: job::Jobs,
     extensions: Vec<(TypeId, Box<dyn Extension>)>,
 }
 
@@ -131,6 +132,7 @@ impl Vm {
             single_realm: Watchpoint::default(),
             listener: None,
             number_strings: NumberStrings::default(),
+            jobs: job::Jobs::default(),
             extensions: Vec::new(),
         });
         vm.populate_realm();
@@ -210,8 +212,8 @@ impl Vm {
             self.store_cache.clear();
             self.define_cache.clear();
         }
-        let Vm { store, realm, exception, names, symbols, tiering, extensions, .. } = self;
-        let mut roots = Roots { fixed: [realm, exception, names, symbols], tiering: tiering.as_deref(), extensions };
+        let Vm { store, realm, exception, names, symbols, jobs, tiering, extensions, .. } = self;
+        let mut roots = Roots { fixed: [realm, exception, names, symbols, jobs], tiering: tiering.as_deref(), extensions };
         // SAFETY: these are all the roots, and `enter` recorded where the stack starts.
         unsafe { store.collect(kind, self.native_base as *const u8, &[self.stack.used()], &mut roots) };
     }
@@ -247,7 +249,7 @@ impl Vm {
 }
 
 struct Roots<'a> {
-    fixed: [&'a dyn Trace; 4],
+    fixed: [&'a dyn Trace; 5],
     tiering: Option<&'a dyn Tiering>,
     extensions: &'a mut [(TypeId, Box<dyn Extension>)],
 }

@@ -2,6 +2,11 @@
 //!
 //! The registers that are live at the `Resume` instruction are saved in order of their numbers, in both tiers.
 
+pub mod async_from_sync;
+pub(crate) mod async_function;
+pub mod async_generator;
+pub mod generator;
+
 use surmise_bytecode::{Pc, Reg, ResumeMode};
 
 use crate::*;
@@ -13,6 +18,24 @@ pub enum State {
     Finished,
 }
 
+/// Who resumes a coroutine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Generator,
+    /// Also a module.
+    AsyncFunction,
+    AsyncGenerator,
+}
+
+/// Why a coroutine is suspended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Pause {
+    Yield,
+    /// It yields an iterator result that it got from another iterator.
+    Delegate,
+    Await,
+}
+
 /// The payload of every object that `Suspend` and `Resume` work on.
 pub struct Coroutine {
     pub state: State,
@@ -20,8 +43,8 @@ pub struct Coroutine {
     pub started: bool,
     /// What the driver keeps beside the frame, such as a promise or a queue.
     pub driver: Value,
-    /// For the driver's own use.
-    pub flags: u8,
+    pub role: Role,
+    pause: Pause,
     sent: Value,
     mode: ResumeMode,
     resume_at: Pc,
@@ -32,17 +55,29 @@ trace_fields!(Coroutine { driver, sent, saved });
 
 impl Coroutine {
     /// One that is running, as it is when its function makes it.
-    pub fn new(driver: Value) -> Coroutine {
+    pub fn new(role: Role, driver: Value) -> Coroutine {
         Coroutine {
             state: State::Running,
             started: false,
             driver,
-            flags: 0,
+            role,
+ pause: Pause::Yield,
             sent: Value::UNDEFINED,
             mode: ResumeMode::Next,
             resume_at: Pc(0),
             saved: None,
         }
+    }
+
+    /// For a value that the compiler or the engine passed on.
+    #[inline(always)]
+    pub fn known(value: Value) -> Gc<Instance<Coroutine>> {
+        value.as_instance().expect("a coroutine was passed")
+    }
+
+    #[inline(always)]
+    pub fn with_role(value: Value, role: Role) -> Option<Gc<Instance<Coroutine>>> {
+        value.as_instance::<Coroutine>().filter(|coroutine| coroutine.role == role)
     }
 
     pub fn finish(&mut self) {
@@ -52,16 +87,31 @@ impl Coroutine {
     /// What `Resume` receives.
     #[inline]
     pub fn received(coroutine: Value) -> (Value, ResumeMode) {
-        let coroutine = coroutine.as_instance::<Coroutine>().expect("the compiler passes a coroutine");
+        let coroutine = Coroutine::known(coroutine);
         (std::mem::take(&mut coroutine.edit_untraced().sent), coroutine.mode)
     }
 }
 
+/// How a coroutine goes on after an `await`.
+#[inline(always)]
+fn resumption(outcome: promise::Outcome) -> (ResumeMode, Value) {
+    match outcome {
+        Ok(value) => (ResumeMode::Next, value),
+        Err(reason) => (ResumeMode::Throw, reason),
+    }
+}
+
 impl Vm {
+    /// The object that a call of a generator function gives.
+    fn new_generator(&mut self, callee: Value, fallback: Standard, coroutine: Coroutine) -> JsResult {
+        let prototype = self.prototype_for(callee, fallback)?;
+        Ok(self.new_instance(prototype, coroutine).into())
+    }
+
     /// Saves the live registers, for the function to go on at `resume_at`.
     #[inline]
     pub fn suspend(&mut self, coroutine: Value, resume_at: Pc, live: &[Value]) {
-        let coroutine = coroutine.as_instance::<Coroutine>().expect("the compiler passes a coroutine");
+        let coroutine = Coroutine::known(coroutine);
         match coroutine.saved.filter(|saved| saved.len() >= live.len()) {
             Some(saved) => live.iter().enumerate().for_each(|(index, &value)| saved.set(self, index, value)),
             None => coroutine.edit(self).saved = Some(self.new_values_from(live)),
@@ -83,6 +133,7 @@ impl Vm {
         }
         let state = coroutine.edit(self);
         (state.state, state.started, state.mode, state.sent) = (State::Running, true, mode, sent);
+        state.pause = Pause::Yield;
         // SAFETY: the frame is on top, with its live registers filled in.
         let result = self.in_realm(context.realm, |vm| unsafe { (vm.hooks.resume)(vm, frame, false) });
         if coroutine.state == State::Running {

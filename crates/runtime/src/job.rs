@@ -1,0 +1,123 @@
+//! The queue of jobs, which run one at a time when no script does.
+
+use std::cell::Cell;
+use std::collections::VecDeque;
+use std::time::Instant;
+
+use hashbrown::HashSet;
+
+use crate::promise::{Outcome, Promise, Reaction};
+use crate::*;
+
+/// Asked whenever the queue is empty, and may add to it. Gives the time at which it wants to be asked again.
+pub type JobSource = fn(&mut Vm) -> JsResult<Option<Instant>>;
+
+struct Job {
+    reaction: Reaction,
+    outcome: Outcome,
+    realm: Gc<Boxed<Realm>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Jobs {
+    queue: VecDeque<Job>,
+    /// How many jobs at the back no collection has seen. A minor one visits only those.
+    unseen: Cell<usize>,
+    sources: Vec<&'static JobSource>,
+    wake_time: Option<Instant>,
+    kept: HashSet<Value>,
+    /// Promises that had no handler when they were rejected. Some have one by now.
+    rejected: VecDeque<Gc<Instance<Promise>>>,
+}
+
+impl Trace for Jobs {
+    fn trace(&self, visitor: &mut Visitor) {
+        let unseen = self.unseen.take();
+        let start = if visitor.is_full() { 0 } else { self.queue.len().saturating_sub(unseen) };
+        for job in self.queue.range(start..) {
+            let (Ok(value) | Err(value)) = job.outcome;
+            (job.reaction, (value, job.realm)).trace(visitor);
+        }
+        visitor.retain((self.queue.len() - start) * size_of::<Job>());
+        self.kept.iter().for_each(|value| value.trace(visitor));
+        self.rejected.trace(visitor);
+    }
+}
+
+impl Jobs {
+    pub(crate) fn note_rejection(&mut self, promise: Gc<Instance<Promise>>) {
+        if self.rejected.len() == self.rejected.capacity() {
+            self.rejected.retain(|promise| !promise.is_handled());
+            self.rejected.reserve(self.rejected.len());
+        }
+        self.rejected.push_back(promise);
+    }
+}
+
+impl Vm {
+    /// Adds a job that runs `reaction` on `outcome`, in the current realm.
+    #[inline]
+    pub fn enqueue(&mut self, reaction: Reaction, outcome: Outcome) {
+        let queued = self.jobs.queue.len();
+        if queued == self.jobs.queue.capacity() {
+            self.heap.charge(queued * size_of::<Job>());
+        }
+        self.jobs.queue.push_back(Job { reaction, outcome, realm: self.realm });
+        *self.jobs.unseen.get_mut() += 1;
+    }
+
+    /// Adds a job that calls a function. What it throws comes out of [`run_jobs`](Self::run_jobs).
+    pub fn enqueue_call(&mut self, function: Value, argument: Value) {
+        let call = |vm: &mut Vm, &[function, argument, _]: &[Value; 3], _| {
+            vm.call(function, Value::UNDEFINED, &[argument]).map(drop)
+        };
+        self.enqueue(Reaction::new(call, [function, argument]), Ok(Value::UNDEFINED));
+    }
+
+    /// Registers a source of jobs, unless it is known already. `source` must be a `static`.
+    pub fn add_job_source(&mut self, source: &'static JobSource) {
+        if !self.jobs.sources.iter().any(|&known| std::ptr::eq(known, source)) {
+            self.jobs.sources.push(source);
+        }
+    }
+
+    /// Runs jobs until there are none. If one throws, the rest stay in the queue.
+    pub fn run_jobs(&mut self) -> JsResult<()> {
+        loop {
+            if !self.jobs.kept.is_empty() {
+                self.jobs.kept = HashSet::new();
+            }
+            self.poll()?;
+            if self.jobs.queue.is_empty() {
+                self.ask_job_sources()?;
+            }
+            let Some(job) = self.jobs.queue.pop_front() else { return Ok(()) };
+            self.in_realm(job.realm, |vm| job.reaction.run(vm, job.outcome))?;
+        }
+    }
+
+    fn ask_job_sources(&mut self) -> JsResult<()> {
+        self.jobs.wake_time = None;
+        for index in 0..self.jobs.sources.len() {
+            let wanted = (self.jobs.sources[index])(self)?;
+            self.jobs.wake_time = self.jobs.wake_time.into_iter().chain(wanted).min();
+        }
+        Ok(())
+    }
+
+    /// After [`run_jobs`](Self::run_jobs): when to call it again, if something is waiting for a time to come.
+    pub fn next_job_time(&self) -> Option<Instant> {
+        self.jobs.wake_time
+    }
+
+    /// Keeps a value alive until the running script or job ends, as a `WeakRef` must for its target.
+    pub fn keep_during_job(&mut self, value: Value) {
+        self.jobs.kept.insert(value);
+    }
+
+    /// The reason of the oldest rejected promise that has no handler. Each is given once.
+    pub fn take_unhandled_rejection(&mut self) -> Option<Value> {
+        let mut rejected = std::iter::from_fn(|| self.jobs.rejected.pop_front());
+        rejected.find(|promise| !promise.is_handled())?.outcome()?.err()
+    }
+}
