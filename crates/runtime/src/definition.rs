@@ -135,7 +135,12 @@ impl Member {
     }
 
     /// The `Symbol.species` getter.
-    pub const SPECIES: Member = Member::getter("[Symbol.species]", |_, args| Ok(args.this()));
+    pub const SPECIES: Member = Member::Accessor {
+        get: Builtin::new("[Symbol.species]", 0, |_, args| Ok(args.this()))
+            .prefixed("get ")
+            .intrinsic(Intrinsic::Species),
+        set: None,
+    };
 }
 
 /// What a lazy property's slot holds.

@@ -36,4 +36,9 @@ pub enum Intrinsic {
     FunctionCall,
     /// `Function.prototype[Symbol.hasInstance]`
     FunctionHasInstance,
+    /// `Promise.resolve`
+    PromiseResolve,
+    PromiseThen,
+    /// Any constructor's `Symbol.species` getter.
+    Species,
 }

@@ -213,7 +213,8 @@ impl Vm {
             self.define_cache.clear();
         }
         let Vm { store, realm, exception, names, symbols, jobs, tiering, extensions, .. } = self;
-        let mut roots = Roots { fixed: [realm, exception, names, symbols, jobs], tiering: tiering.as_deref(), extensions };
+        let mut roots =
+            Roots { fixed: [realm, exception, names, symbols, jobs], tiering: tiering.as_deref(), extensions };
         // SAFETY: these are all the roots, and `enter` recorded where the stack starts.
         unsafe { store.collect(kind, self.native_base as *const u8, &[self.stack.used()], &mut roots) };
     }

@@ -29,7 +29,9 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
         &[
             Member::standard("constructor", Standard::Promise),
             Member::intrinsic("then", 2, then::then, Intrinsic::PromiseThen),
-            Member::method("catch", 1, |vm, args| vm.invoke(args.this(), vm.names.then, &[Value::UNDEFINED, args.get(0)])),
+            Member::method("catch", 1, |vm, args| {
+                vm.invoke(args.this(), vm.names.then, &[Value::UNDEFINED, args.get(0)])
+            }),
             Member::method("finally", 1, then::finally),
             Member::tag("Promise"),
         ],

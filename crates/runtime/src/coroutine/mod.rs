@@ -61,7 +61,7 @@ impl Coroutine {
             started: false,
             driver,
             role,
- pause: Pause::Yield,
+            pause: Pause::Yield,
             sent: Value::UNDEFINED,
             mode: ResumeMode::Next,
             resume_at: Pc(0),

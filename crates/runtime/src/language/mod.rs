@@ -10,6 +10,7 @@ mod resources;
 pub use resources::Resources;
 use surmise_bytecode::RuntimeOp;
 
+use crate::coroutine::{async_from_sync, async_function, async_generator, generator};
 use crate::*;
 
 /// The arguments are in the caller's frame, where the collector sees them. [`Vm::running`] is the calling function.
@@ -68,18 +69,19 @@ pub fn operation(op: RuntimeOp) -> Operation {
         RuntimeOp::RecordDisposalError => resources::record_error,
         RuntimeOp::DisposeResources => resources::dispose,
 
-        RuntimeOp::NewGenerator
-        | RuntimeOp::YieldResultAsIs
-        | RuntimeOp::NewAsyncFunction
-        | RuntimeOp::NewAsyncGenerator
-        | RuntimeOp::Await
-        | RuntimeOp::AsyncResolve
-        | RuntimeOp::AsyncReject
-        | RuntimeOp::GetAsyncIterator
-        | RuntimeOp::NewModuleCoroutine
-        | RuntimeOp::PublishExport
-        | RuntimeOp::ImportMeta
-        | RuntimeOp::DynamicImport => |vm, _| Err(vm.type_error("Coroutines and modules are not available")),
+        RuntimeOp::NewGenerator => generator::new_generator,
+        RuntimeOp::YieldResultAsIs => generator::yield_result_as_is,
+        RuntimeOp::NewAsyncFunction => async_function::new_async_function,
+        RuntimeOp::NewAsyncGenerator => async_generator::new_async_generator,
+        RuntimeOp::Await => async_function::await_value,
+        RuntimeOp::AsyncResolve => async_function::resolve,
+        RuntimeOp::AsyncReject => async_function::reject,
+        RuntimeOp::GetAsyncIterator => async_from_sync::get_async_iterator,
+
+        RuntimeOp::NewModuleCoroutine => module::link::new_module_coroutine,
+        RuntimeOp::PublishExport => module::link::publish_export,
+        RuntimeOp::ImportMeta => module::import_meta,
+        RuntimeOp::DynamicImport => module::dynamic::dynamic_import,
     }
 }
 

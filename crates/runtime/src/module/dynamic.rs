@@ -1,5 +1,7 @@
 //! `import()`.
 
+use surmise_bytecode::FunctionKind;
+
 use super::{Module, ModuleKind, load, resolve, start};
 use crate::promise::{Outcome, Promise, Reaction};
 use crate::*;
@@ -27,7 +29,9 @@ impl Vm {
 }
 
 pub(crate) fn dynamic_import(vm: &mut Vm, arguments: &[Value]) -> JsResult {
-    let referrer = vm.running().context.code.template.source.name().to_owned();
+    // Eval code imports as its caller would.
+    let caller = vm.positions().find(|position| position.context.kind != FunctionKind::Eval);
+    let referrer = caller.unwrap_or(vm.running()).context.code.template.source.name().to_owned();
     let request = vm.to_string(arguments[0]).and_then(|specifier| Ok((specifier, read_options(vm, arguments[1])?)));
     match request {
         Ok((specifier, kind)) => Ok(vm.import_module(specifier.to_lossy(), referrer, kind).into()),

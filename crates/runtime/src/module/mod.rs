@@ -71,7 +71,8 @@ impl Trace for Module {
 
 impl Module {
     fn create(vm: &mut Vm, source: &Source, info: ModuleInfo) -> ModuleCell {
-        let exports = info.exports.iter().enumerate().map(|(index, export)| (vm.text_key(&export.name), index)).collect();
+        let exports =
+            info.exports.iter().enumerate().map(|(index, export)| (vm.text_key(&export.name), index)).collect();
         vm.new_boxed(Module {
             source: source.clone(),
             info: Rc::new(info),

@@ -165,7 +165,7 @@ impl Vm {
             self.settle_promise(promise, Err(error.into()));
             return Ok(());
         }
-        match self.classify(outcome)? {
+        match self.find_then(outcome)? {
             Resolution::Plain(outcome) => self.settle_promise(promise, outcome),
             Resolution::Thenable { thenable, then } => self.follow(promise, thenable, then),
         }
@@ -179,7 +179,7 @@ impl Vm {
     }
 
     #[inline]
-    fn classify(&mut self, outcome: Outcome) -> JsResult<Resolution> {
+    fn find_then(&mut self, outcome: Outcome) -> JsResult<Resolution> {
         let Some(object) = outcome.ok().and_then(Value::as_object) else { return Ok(Resolution::Plain(outcome)) };
         Ok(match self.get(object, self.names.then) {
             Ok(then) if then.is_callable() => Resolution::Thenable { thenable: object.into(), then },
@@ -217,7 +217,7 @@ impl Vm {
             self.when_settled(promise, reaction);
             return Ok(());
         }
-        match self.classify(Ok(value))? {
+        match self.find_then(Ok(value))? {
             Resolution::Plain(outcome) => self.enqueue(reaction, outcome),
             Resolution::Thenable { thenable, then } => {
                 let promise = self.new_promise();
