@@ -31,6 +31,8 @@ mod temporal;
 mod typed_array;
 mod weak;
 
+pub use array_buffer::{SharedBuffer, detach_array_buffer};
+pub use atomics::set_can_block;
 pub use collections::{CollectionIterator, MapData, SetData};
 pub use error::error_to_string;
 use surmise_runtime::{Definition, Standard};

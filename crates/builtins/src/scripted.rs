@@ -7,10 +7,17 @@ use surmise_runtime::*;
 
 use crate::array;
 
-/// The member that is the method of this name in `scripted.js`.
+/// The member that is the method of this name in `scripted.js`, or in the script of another standard object.
 macro_rules! scripted {
     ($name:literal) => {
-        Member::Lazy { name: $name, attributes: Attributes::HIDDEN, make: |vm| crate::scripted::method(vm, $name) }
+        scripted!(ScriptedBuiltins, $name)
+    };
+    ($script:ident, $name:literal) => {
+        Member::Lazy {
+            name: $name,
+            attributes: Attributes::HIDDEN,
+            make: |vm| crate::scripted::method(vm, Standard::$script, $name),
+        }
     };
 }
 
@@ -19,7 +26,7 @@ pub(crate) use scripted;
 /// The object that the script knows as `builtins`.
 pub(crate) static DEFINITIONS: &[Definition] = &[Definition::custom(
     Standard::ScriptedBuiltins,
-    compile,
+    |vm| compile(vm, include_str!("scripted.js")),
     &[
         Member::method("toLength", 1, |vm, args| vm.to_length(args.get(0)).map(Value::from)),
         Member::method("expectCallable", 1, |vm, args| vm.expect_callable(args.get(0)).map(Value::from)),
@@ -44,8 +51,8 @@ struct Methods(Box<[Arc<Template>]>);
 
 trace_fields!(Methods {});
 
-fn compile(vm: &mut Vm) -> Gc<Object> {
-    let source = Source::new("<builtin>", include_str!("scripted.js"));
+pub(crate) fn compile(vm: &mut Vm, text: &str) -> Gc<Object> {
+    let source = Source::new("<builtin>", text);
     // Making a standard object cannot fail. The script is shallow enough for the margin below the stack limit.
     let options = Options { stack_limit: 0, validate_regexp: None, strict: true };
     let compiled = compile_builtin(&source, &options).expect("the engine's own script is valid");
@@ -53,8 +60,8 @@ fn compile(vm: &mut Vm) -> Gc<Object> {
 }
 
 /// Makes a closure as the script's top level would, without running any JavaScript.
-pub(crate) fn method(vm: &mut Vm, name: &str) -> Value {
-    let builtins = vm.standard(Standard::ScriptedBuiltins);
+pub(crate) fn method(vm: &mut Vm, script: Standard, name: &str) -> Value {
+    let builtins = vm.standard(script);
     let methods = builtins.as_instance::<Methods>().expect("made by `compile`");
     let name = name.into();
     let template = methods.0.iter().find(|template| template.name == name).expect("a method of the script");

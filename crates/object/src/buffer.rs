@@ -101,11 +101,14 @@ impl Buffer {
 /// Memory that several engines see. It never moves or shrinks.
 pub trait SharedBytes: Any + Send + Sync {
     fn byte_length(&self) -> usize;
+
+    /// What is allocated, in bytes.
+    fn capacity(&self) -> usize;
 }
 
 impl Trace for Arc<dyn SharedBytes> {
     fn trace(&self, visitor: &mut Visitor) {
-        visitor.retain(self.byte_length());
+        visitor.retain(self.capacity());
     }
 }
 

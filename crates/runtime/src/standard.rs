@@ -44,6 +44,7 @@ standard_objects! {
     IteratorHelperPrototype,
     WrapForValidIteratorPrototype,
     ScriptedBuiltins,
+    TypedArrayBuiltins,
     Object, ObjectPrototype,
     Function, FunctionPrototype,
     Array, ArrayPrototype,

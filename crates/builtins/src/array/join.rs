@@ -39,7 +39,7 @@ fn join_once(vm: &mut Vm, this: ArrayLike, separator: Gc<Str>, show: impl Fn(&mu
     result
 }
 
-fn join_elements(
+pub(crate) fn join_elements(
     vm: &mut Vm,
     this: ArrayLike,
     separator: Gc<Str>,

@@ -10,7 +10,7 @@ const MAX_LENGTH: u64 = (1 << 53) - 1;
 
 /// An object, and the length that it had when a method began.
 #[derive(Clone, Copy)]
-pub(super) struct ArrayLike {
+pub(crate) struct ArrayLike {
     pub object: Gc<Object>,
     pub length: u64,
 }

@@ -15,7 +15,9 @@ mod sort;
 
 pub(crate) use copy::append_flattened;
 pub(crate) use create::{Species, collect};
-pub(crate) use sort::sort_with;
+pub(crate) use join::join_elements;
+pub(crate) use like::ArrayLike;
+pub(crate) use sort::{comparator, sort_with};
 use surmise_runtime::*;
 
 use crate::scripted::scripted;

@@ -31,7 +31,7 @@ pub(super) fn to_sorted(vm: &mut Vm, args: &Args) -> JsResult {
 }
 
 /// Checks the argument of a sorting method.
-fn comparator(vm: &mut Vm, value: Value) -> JsResult<Option<Gc<Object>>> {
+pub(crate) fn comparator(vm: &mut Vm, value: Value) -> JsResult<Option<Gc<Object>>> {
     if value.is_undefined() || value.is_callable() {
         Ok(value.as_object())
     } else {

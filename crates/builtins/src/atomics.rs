@@ -1,3 +1,0 @@
-use surmise_runtime::*;
-
-pub(crate) static DEFINITIONS: &[Definition] = &[];
