@@ -9,7 +9,8 @@ use hashbrown::HashSet;
 use crate::promise::{Outcome, Promise, Reaction};
 use crate::*;
 
-/// Asked whenever the queue is empty, and may add to it. Gives the time at which it wants to be asked again.
+/// Asked when the queue is empty, and now and then while it is not, and may add to it.
+/// Gives the time at which it wants to be asked again.
 pub type JobSource = fn(&mut Vm) -> JsResult<Option<Instant>>;
 
 struct Job {
@@ -83,12 +84,15 @@ impl Vm {
 
     /// Runs jobs until there are none. If one throws, the rest stay in the queue.
     pub fn run_jobs(&mut self) -> JsResult<()> {
+        // An endless chain of jobs must not starve the sources.
+        let mut turn = 0u8;
         loop {
+            turn = turn.wrapping_add(1);
             if !self.jobs.kept.is_empty() {
                 self.jobs.kept = HashSet::new();
             }
             self.poll()?;
-            if self.jobs.queue.is_empty() {
+            if self.jobs.queue.is_empty() || turn == 0 {
                 self.ask_job_sources()?;
             }
             let Some(job) = self.jobs.queue.pop_front() else { return Ok(()) };

@@ -24,7 +24,7 @@ impl ArrayLike {
 
     /// The fast path, if it applies and the length has not changed.
     #[inline(always)]
-    pub fn dense(self, vm: &Vm) -> Option<Dense> {
+    pub(super) fn dense(self, vm: &Vm) -> Option<Dense> {
         Dense::of(vm, self.object).filter(|dense| dense.len() as u64 == self.length)
     }
 
