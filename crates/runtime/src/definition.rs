@@ -152,7 +152,7 @@ struct Recipe {
 trace_fields!(Recipe { realm });
 
 impl Vm {
-    fn member_key(&mut self, name: &str) -> Key {
+    pub fn member_key(&mut self, name: &str) -> Key {
         let symbol = name.strip_prefix("[Symbol.").and_then(|rest| self.symbols.named(rest.strip_suffix(']')?));
         symbol.unwrap_or_else(|| self.key(name))
     }

@@ -1,0 +1,96 @@
+//! Telling whether an object behaves as a regular expression, and whether it still does so in the standard way.
+
+use surmise_regexp::Flags;
+use surmise_runtime::regexp::RegExp;
+use surmise_runtime::*;
+
+use super::{PROTOCOL, RegExpObject, SPECIES};
+use crate::string::find::find;
+
+/// The object, if it is a regular expression of this realm through which no script could watch a match.
+#[inline(always)]
+pub(crate) fn pristine(vm: &mut Vm, object: Gc<Object>) -> Option<RegExpObject> {
+    let realm = vm.realm;
+    if realm.regexps.shape != Some(object.shape_id()) || !object.slot(RegExp::LAST_INDEX).is_number() {
+        return None;
+    }
+    let protocol = realm.regexps.protocol.as_ref();
+    let intact = protocol.map_or_else(|| watch_protocol(vm), |protocol| !protocol.are_broken());
+    object.as_instance().filter(|_| intact)
+}
+
+/// Checks the standard members once, and has any later change to them noticed.
+#[cold]
+fn watch_protocol(vm: &mut Vm) -> bool {
+    let assumptions = Assumptions::default();
+    let (class, prototype) = (vm.standard(Standard::RegExp), vm.standard(Standard::RegExpPrototype));
+    let intact = watch(vm, prototype, vm.names.constructor, &assumptions)
+        .is_some_and(|found| found.slot == class.into())
+        && PROTOCOL.iter().all(|member| watch_member(vm, prototype, member, &assumptions))
+        && SPECIES.iter().all(|member| watch_member(vm, class, member, &assumptions));
+    if !intact {
+        assumptions.invalidate();
+    }
+    vm.realm.edit_untraced().regexps.protocol = Some(assumptions);
+    intact
+}
+
+/// The property, unless it has been overwritten.
+fn watch(vm: &mut Vm, holder: Gc<Object>, key: Key, assumptions: &Assumptions) -> Option<OwnProperty> {
+    let property = vm.own_slot(holder, key)?;
+    let field = vm.shape_of(holder).field(property);
+    field.overwriting.watch(assumptions);
+    field.removal.watch(assumptions);
+    field.is_constant().then(|| OwnProperty::data(holder.slot(property.slot), property.attributes))
+}
+
+fn watch_member(vm: &mut Vm, holder: Gc<Object>, member: &Member, assumptions: &Assumptions) -> bool {
+    let (Member::Method(builtin) | Member::Accessor { get: builtin, .. }) = member else { return false };
+    let key = vm.member_key(builtin.name);
+    let function = watch(vm, holder, key, assumptions).and_then(|found| {
+        if matches!(member, Member::Method(_)) {
+            found.value()
+        } else {
+            found.accessor().map(|accessor| accessor.getter)
+        }
+    });
+    function
+        .and_then(Native::of)
+        .is_some_and(|native| std::ptr::eq(native.builtin, builtin) && native.realm == vm.realm)
+}
+
+#[inline]
+pub(crate) fn is_regexp(vm: &mut Vm, value: Value) -> JsResult<bool> {
+    let Some(object) = value.as_object() else { return Ok(false) };
+    let matcher = vm.get(object, vm.symbols.r#match)?;
+    Ok(if matcher.is_undefined() { object.as_instance::<RegExp>().is_some() } else { matcher.is_truthy() })
+}
+
+/// An object's `flags`, which may hold any text.
+pub(super) struct Letters(pub Gc<Str>);
+
+impl Letters {
+    pub fn of(vm: &mut Vm, object: Gc<Object>) -> JsResult<Letters> {
+        vm.get(object, vm.names.flags).and_then(|flags| vm.to_string(flags)).map(Letters)
+    }
+
+    pub fn has(&self, vm: &mut Vm, letter: u8) -> bool {
+        find(self.0.units(vm), Units::Latin1(&[letter]), 0).is_some()
+    }
+
+    pub fn is_unicode(&self, vm: &mut Vm) -> bool {
+        self.has(vm, b'u') || self.has(vm, b'v')
+    }
+}
+
+/// For a value that [`is_regexp`].
+pub(crate) fn is_global(vm: &mut Vm, value: Value) -> JsResult<bool> {
+    if let Some(regexp) = value.as_object().and_then(|object| pristine(vm, object)) {
+        return Ok(regexp.pattern.flags.contains(Flags::GLOBAL));
+    }
+    let flags = vm.get_value(value, vm.names.flags)?;
+    if flags.is_nullish() {
+        return Err(vm.type_error("The .flags property of a regular expression cannot be null or undefined"));
+    }
+    Ok(Letters(vm.to_string(flags)?).has(vm, b'g'))
+}

@@ -1,0 +1,128 @@
+//! Methods that take units out of a string, or put strings together.
+
+use surmise_runtime::*;
+
+use super::output::reserve_string;
+use super::units::{Unit, pair_at};
+use super::{clamped, this_string};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Side {
+    Start,
+    End,
+}
+
+/// The receiver's units and the index that the first argument gives, which may be out of range.
+#[inline(always)]
+fn indexed<'a>(vm: &mut Vm, args: &Args) -> JsResult<(Units<'a>, isize)> {
+    let string = this_string(vm, args)?;
+    let index = match args.get(0).as_int() {
+        Some(int) => int as isize,
+        None => vm.to_integer(args.get(0))? as isize,
+    };
+    Ok((string.units(vm), index))
+}
+
+pub(super) fn at(vm: &mut Vm, args: &Args) -> JsResult {
+    let (units, index) = indexed(vm, args)?;
+    let index = if index < 0 { index + units.len() as isize } else { index };
+    Ok(units.get(index as usize).map_or(Value::UNDEFINED, |unit| vm.unit_string(unit).into()))
+}
+
+pub(super) fn char_at(vm: &mut Vm, args: &Args) -> JsResult {
+    let (units, index) = indexed(vm, args)?;
+    Ok(units.get(index as usize).map(|unit| vm.unit_string(unit)).unwrap_or_else(|| vm.empty_string()).into())
+}
+
+pub(super) fn char_code_at(vm: &mut Vm, args: &Args) -> JsResult {
+    let (units, index) = indexed(vm, args)?;
+    Ok(units.get(index as usize).map_or(Value::NAN, |unit| Value::int(unit.into())))
+}
+
+pub(super) fn code_point_at(vm: &mut Vm, args: &Args) -> JsResult {
+    let (units, index) = indexed(vm, args)?;
+    let code_point = pair_at(units, index as usize).map(u32::from).or(units.get(index as usize).map(u32::from));
+    Ok(code_point.map_or(Value::UNDEFINED, Value::from))
+}
+
+pub(super) fn concat(vm: &mut Vm, args: &Args) -> JsResult {
+    let mut string = this_string(vm, args)?;
+    for &part in args.all() {
+        string = vm.to_string(part).and_then(|part| vm.concat(string, part))?;
+    }
+    Ok(string.into())
+}
+
+pub(super) fn slice(vm: &mut Vm, args: &Args) -> JsResult {
+    let string = this_string(vm, args)?;
+    let len = string.len() as u64;
+    let start = vm.to_relative_index(args.get(0), len, 0)? as usize;
+    let end = vm.to_relative_index(args.get(1), len, len)? as usize;
+    Ok(vm.substring(string, start..end.max(start)).into())
+}
+
+pub(super) fn substring(vm: &mut Vm, args: &Args) -> JsResult {
+    let string = this_string(vm, args)?;
+    let start = clamped(vm, args.get(0), string.len(), 0)?;
+    let end = clamped(vm, args.get(1), string.len(), string.len())?;
+    Ok(vm.substring(string, start.min(end)..start.max(end)).into())
+}
+
+pub(super) fn substr(vm: &mut Vm, args: &Args) -> JsResult {
+    let string = this_string(vm, args)?;
+    let start = vm.to_relative_index(args.get(0), string.len() as u64, 0)? as usize;
+    let len = clamped(vm, args.get(1), string.len() - start, string.len() - start)?;
+    Ok(vm.substring(string, start..start + len).into())
+}
+
+#[inline(always)]
+pub(super) fn trim(vm: &mut Vm, args: &Args, sides: &[Side]) -> JsResult {
+    let string = this_string(vm, args)?;
+    let units = string.units(vm);
+    let is_space = |index| units.get(index).is_some_and(numeric::is_space);
+    let mut kept = 0..units.len();
+    while sides.contains(&Side::Start) && is_space(kept.start) {
+        kept.start += 1;
+    }
+    while sides.contains(&Side::End) && !kept.is_empty() && is_space(kept.end - 1) {
+        kept.end -= 1;
+    }
+    Ok(vm.substring(string, kept).into())
+}
+
+/// The first `len` units of `filler` repeated without end. It must not be empty.
+fn cycle(vm: &mut Vm, filler: Gc<Str>, len: usize) -> JsResult<Gc<Str>> {
+    if len <= filler.len() {
+        return Ok(vm.substring(filler, 0..len));
+    }
+    let filler = filler.units(vm);
+    reserve_string(vm, len, filler)?;
+    Ok(with_units!(filler, |filler| {
+        let repeated = filler.repeat(len.div_ceil(filler.len()));
+        vm.new_string_from(Unit::units(&repeated[..len]))
+    }))
+}
+
+pub(super) fn repeat(vm: &mut Vm, args: &Args) -> JsResult {
+    let string = this_string(vm, args)?;
+    let count = vm.to_integer(args.get(0))?;
+    if count < 0.0 || count.is_infinite() {
+        return Err(vm.range_error(format!("Invalid count value: {}", vm.describe(args.get(0)))));
+    }
+    cycle(vm, string, string.len().saturating_mul(count as usize)).map(Value::from)
+}
+
+pub(super) fn pad(vm: &mut Vm, args: &Args, side: Side) -> JsResult {
+    let string = this_string(vm, args)?;
+    let missing = (vm.to_length(args.get(0))? as usize).saturating_sub(string.len());
+    if missing == 0 {
+        return Ok(string.into());
+    }
+    let filler = if args.get(1).is_undefined() { vm.unit_string(b' '.into()) } else { vm.to_string(args.get(1))? };
+    let padding = if filler.is_empty() { filler } else { cycle(vm, filler, missing)? };
+    match side {
+        Side::Start => vm.concat(padding, string),
+        Side::End => vm.concat(string, padding),
+    }
+    .map(Value::from)
+}
