@@ -48,3 +48,7 @@ pub use types::Types;
 pub use units::{StrBuilder, Units};
 pub use value::{Unpacked, Value};
 pub use watchpoint::{Assumptions, Watchpoint};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

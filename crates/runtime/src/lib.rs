@@ -62,3 +62,7 @@ pub use span::{Element, Span};
 pub use standard::Standard;
 pub use surmise_object::*;
 pub use vm::{Hooks, Tiering, Vm};
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;
