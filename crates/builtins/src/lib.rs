@@ -36,6 +36,7 @@ pub use atomics::set_can_block;
 pub use collections::{CollectionIterator, MapData, SetData};
 pub use error::error_to_string;
 use surmise_runtime::{Definition, Standard};
+pub use weak::WeakRef;
 
 static FAMILIES: &[&[Definition]] = &[
     array::DEFINITIONS,
