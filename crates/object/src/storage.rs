@@ -102,6 +102,10 @@ impl Storage {
 
     /// Takes back room that was dropped from the front, as holes.
     pub fn with_room_in_front(self, count: usize) -> Option<Storage> {
+        // The empty storage is a static, and must not be written to.
+        if count == 0 {
+            return Some(self);
+        }
         let Prefix { capacity, not_dropped } = self.prefix();
         // SAFETY: the dropped values are still part of the cell, and were cleared.
         (!not_dropped as usize >= count).then(|| unsafe {
