@@ -20,7 +20,8 @@ enum Step {
 }
 
 fn steps() -> impl Strategy<Value = Step> {
-    let attributes = || prop_oneof![6 => Just(Attributes::DEFAULT), 1 => (0..8u8).prop_map(Attributes::from_bits_retain)];
+    let attributes =
+        || prop_oneof![6 => Just(Attributes::DEFAULT), 1 => (0..8u8).prop_map(Attributes::from_bits_retain)];
     prop_oneof![
         20 => (0..12u16, Sample::any(), attributes()).prop_map(|(name, value, with)| Step::Put(name, value, with)),
         2 => (0..3u16, prop_oneof![8 => 0..40u16, 1 => 190..700u16]).prop_map(|(from, to)| Step::PutMany(from, to)),
