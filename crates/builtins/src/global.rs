@@ -58,6 +58,7 @@ pub(crate) static DEFINITIONS: &[Definition] = &[Definition::object(
         Member::standard("parseInt", Standard::ParseInt),
         Member::standard("parseFloat", Standard::ParseFloat),
         Member::Group(crate::number::GLOBALS),
+        Member::Group(crate::uri::FUNCTIONS),
         Member::standard("globalThis", Standard::Global),
         #[cfg(feature = "temporal")]
         Member::standard("Temporal", Standard::Temporal),

@@ -29,6 +29,7 @@ mod symbol;
 #[cfg(feature = "temporal")]
 mod temporal;
 mod typed_array;
+mod uri;
 mod weak;
 
 pub use array_buffer::{SharedBuffer, detach_array_buffer};
