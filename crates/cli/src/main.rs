@@ -9,18 +9,21 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use surmise::{Console, Engine, Printable, Stream};
+use surmise::{Console, Engine, Error, FileLoader, Printable, Stream};
 
 use crate::options::{Input, Options};
 use crate::output::{Output, Tracer};
 
+/// What errors and stacks call the code of `-e`.
+const CODE_NAME: &str = "<command line>";
+
 enum Failure {
     Unreadable(PathBuf, std::io::Error),
-    Uncaught(surmise::Error),
+    Uncaught(Error),
 }
 
-impl From<surmise::Error> for Failure {
-    fn from(error: surmise::Error) -> Failure {
+impl From<Error> for Failure {
+    fn from(error: Error) -> Failure {
         Failure::Uncaught(error)
     }
 }
@@ -62,7 +65,12 @@ fn main() -> ExitCode {
 }
 
 fn build_engine(options: &Options, output: &Output) -> Engine {
-    let mut builder = surmise::builder().jit(options.jit).stress_gc(options.stress_gc).console(output.clone());
+    let mut builder = surmise::builder()
+        .jit(options.jit)
+        .stress_gc(options.stress_gc)
+        .can_block(options.can_block)
+        .console(output.clone())
+        .module_loader(FileLoader::default());
     if let Some(shapes) = options.max_polymorphism {
         builder = builder.max_polymorphism(shapes);
     }
@@ -76,13 +84,49 @@ fn build_engine(options: &Options, output: &Output) -> Engine {
 }
 
 fn run(engine: &Engine, options: &Options) -> Result<(), Failure> {
+    let check_rejections = || if options.test262_host { Ok(()) } else { engine.check_rejections() };
     for input in &options.inputs {
         match input {
-            Input::Code(code) => engine.eval(code, "<command line>")?,
-            Input::File(path) => engine.eval(&read(path)?, &path.to_string_lossy())?,
-        };
+            Input::Code(code) => run_either(engine, code, CODE_NAME, || Ok(CODE_NAME.into()))?,
+            Input::File(path) if options.test262_host => _ = engine.eval(&read(path)?, &path.to_string_lossy())?,
+            Input::File(path) if path.extension().is_none_or(|extension| extension != "mjs") => {
+                run_either(engine, &read(path)?, &path.to_string_lossy(), || module_name(path))?;
+            }
+            Input::File(path) | Input::Module(path) => engine.run_module(&read(path)?, &module_name(path)?)?,
+        }
+        engine.run_jobs()?;
+        check_rejections()?;
     }
-    Ok(())
+    engine.finish_jobs()?;
+    Ok(check_rejections()?)
+}
+
+/// Runs source text as a script, or as a module if it can only be that.
+fn run_either(
+    engine: &Engine,
+    source: &str,
+    name: &str,
+    module_name: impl FnOnce() -> Result<String, Failure>,
+) -> Result<(), Failure> {
+    let as_script = match engine.eval(source, name) {
+        Err(Error::Syntax(error)) => error,
+        result => return Ok(result.map(drop)?),
+    };
+    let module_name = module_name()?;
+    Ok(engine.run_module(source, &module_name).map_err(|error| match error {
+        // The reading that gets further is the one that was meant.
+        Error::Syntax(as_module)
+            if as_module.file == module_name
+                && (as_module.line, as_module.column) <= (as_script.line, as_script.column) =>
+        {
+            Error::Syntax(as_script)
+        }
+        other => other,
+    })?)
+}
+
+fn module_name(path: &Path) -> Result<String, Failure> {
+    FileLoader::name_of(path).map_err(|error| Failure::Unreadable(path.to_owned(), error))
 }
 
 fn read(path: &Path) -> Result<String, Failure> {

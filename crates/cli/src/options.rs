@@ -9,12 +9,12 @@ use surmise::{Jit, Topic};
 pub enum Input {
     File(PathBuf),
     Code(String),
+    Module(PathBuf),
 }
 
 pub struct Options {
-    /// In the order in which they were given.
+    /// In the order in which they run.
     pub inputs: Vec<Input>,
-    pub module: Option<PathBuf>,
     pub jit: Jit,
     pub max_polymorphism: Option<usize>,
     pub topics: Vec<Topic>,
@@ -84,9 +84,9 @@ impl Options {
         let mut inputs: Vec<_> =
             placed(&matches, "file", Input::File).chain(placed(&matches, "eval", Input::Code)).collect();
         inputs.sort_by_key(|&(place, _)| place);
+        let module = matches.get_one("module").cloned().map(Input::Module);
         Options {
-            inputs: inputs.into_iter().map(|(_, input)| input).collect(),
-            module: matches.get_one("module").cloned(),
+            inputs: inputs.into_iter().map(|(_, input)| input).chain(module).collect(),
             jit: matches.get_one("jit").copied().unwrap_or_default(),
             max_polymorphism: matches.get_one("max-polymorphism").copied(),
             topics: TRACES.iter().filter(|(name, ..)| matches.get_flag(name)).map(|&(_, topic, _)| topic).collect(),

@@ -1,10 +1,12 @@
 //! The choices that are made before an engine starts.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use surmise_runtime::{Hooks, Vm};
 
-use crate::{Console, Engine, Listener, console, test262};
+use crate::module::HostLoader;
+use crate::{Console, Engine, Listener, ModuleLoader, console, test262};
 
 /// When functions are compiled to machine code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,7 +42,9 @@ pub(crate) struct Settings {
 #[must_use]
 pub struct Builder {
     settings: Settings,
+    can_block: bool,
     listener: Option<Box<dyn Listener>>,
+    loader: Option<Box<dyn ModuleLoader>>,
     console: Option<Arc<dyn Console>>,
     test262_host: Option<Arc<dyn Console>>,
 }
@@ -59,7 +63,7 @@ impl Builder {
     }
 
     pub(crate) fn with_settings(settings: Settings) -> Builder {
-        Builder { settings, listener: None, console: None, test262_host: None }
+        Builder { settings, can_block: true, listener: None, loader: None, console: None, test262_host: None }
     }
 
     /// Has no effect in a build without the optimizer.
@@ -92,6 +96,18 @@ impl Builder {
         self
     }
 
+    /// Whether `Atomics.wait` may put the engine's thread to sleep, as it may by default. If not, it throws.
+    pub fn can_block(mut self, can_block: bool) -> Builder {
+        self.can_block = can_block;
+        self
+    }
+
+    /// Lets scripts import.
+    pub fn module_loader(mut self, loader: impl ModuleLoader + 'static) -> Builder {
+        self.loader = Some(Box::new(loader));
+        self
+    }
+
     /// Gives scripts a `console`.
     pub fn console(mut self, console: impl Console + 'static) -> Builder {
         self.console = Some(Arc::new(console));
@@ -105,7 +121,7 @@ impl Builder {
     }
 
     pub fn build(self) -> Engine {
-        let Builder { settings, listener, console, test262_host } = self;
+        let Builder { settings, can_block, listener, loader, console, test262_host } = self;
         // SAFETY: the engine gives out only rooted handles, and enters the machine for everything it does.
         let mut vm = unsafe { Vm::new(settings.backend.hooks) };
         vm.max_polymorphism = settings.max_polymorphism;
@@ -115,6 +131,10 @@ impl Builder {
         }
         vm.set_listener(listener);
         (settings.backend.install_tiering)(&mut vm, settings.jit);
+        surmise_builtins::set_can_block(&mut vm, can_block);
+        if let Some(loader) = loader {
+            vm.set_module_loader(Rc::new(HostLoader(loader)));
+        }
         if let Some(console) = console {
             console::install(&mut vm, console);
         }

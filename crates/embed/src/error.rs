@@ -19,6 +19,8 @@ pub enum Error {
     Exception(Box<Exception>),
     /// The heap limit was reached. Scripts cannot catch this, and the engine can be used again.
     OutOfMemory { limit: usize },
+    /// A module waits at a top-level `await` that nothing is left to end.
+    Unsettled { module: String },
     /// A value was given to an engine that did not make it.
     WrongEngine,
     /// A value needs an engine, and its own is gone or it never had one.
@@ -56,7 +58,7 @@ pub struct Exception {
 
 impl Exception {
     /// Reads the value's properties, which may run JavaScript. What that throws is dropped.
-    pub(crate) fn new(vm: &mut Vm, value: Raw) -> Exception {
+    fn new(vm: &mut Vm, value: Raw) -> Exception {
         fn quietly<T>(vm: &mut Vm, result: JsResult<T>) -> Option<T> {
             result.map_err(|thrown| vm.take_exception(thrown)).ok()
         }
@@ -81,11 +83,15 @@ impl Error {
         Error::Host(error.into())
     }
 
+    pub(crate) fn thrown(vm: &mut Vm, value: Raw) -> Error {
+        Error::Exception(Box::new(Exception::new(vm, value)))
+    }
+
     /// Takes the pending exception.
     pub(crate) fn caught(vm: &mut Vm, thrown: Thrown) -> Error {
         match vm.take_exception(thrown) {
             (_, true) => Error::OutOfMemory { limit: vm.heap.limit() },
-            (value, false) => Error::Exception(Box::new(Exception::new(vm, value))),
+            (value, false) => Error::thrown(vm, value),
         }
     }
 
@@ -101,7 +107,7 @@ impl Error {
                 column: syntax.line_column().column,
                 excerpt: syntax.excerpt(),
             })),
-            None => Error::Exception(Box::new(Exception::new(vm, value))),
+            None => Error::thrown(vm, value),
         }
     }
 
@@ -114,7 +120,7 @@ impl Error {
                 None => vm.throw_error(Standard::ErrorPrototype, &exception.summary),
             },
             Error::OutOfMemory { .. } => vm.out_of_memory(),
-            Error::WrongEngine | Error::EngineDropped | Error::Busy | Error::Host(_) => {
+            Error::Unsettled { .. } | Error::WrongEngine | Error::EngineDropped | Error::Busy | Error::Host(_) => {
                 vm.throw_error(Standard::ErrorPrototype, &self.to_string())
             }
         }
@@ -150,6 +156,7 @@ impl fmt::Display for Error {
             Error::Syntax(error) => error.fmt(f),
             Error::Exception(exception) => exception.fmt(f),
             Error::OutOfMemory { limit } => write!(f, "Out of memory: the heap limit is {} MB", limit >> 20),
+            Error::Unsettled { module } => write!(f, "A top-level await in {} never ended", Printable(module)),
             Error::WrongEngine => f.write_str("The value belongs to another engine"),
             Error::EngineDropped => f.write_str("The value has no engine"),
             Error::Busy => f.write_str("The engine cannot be entered from here"),

@@ -1,5 +1,7 @@
 //! The globals that the conformance suite expects of its host.
 
+mod agent;
+
 use std::sync::Arc;
 
 use surmise_bytecode::Source;
@@ -28,7 +30,11 @@ static GLOBALS: &[Member] = &[
 ];
 
 static HOST: &[Member] = &[
+    Member::Lazy { name: "agent", attributes: Attributes::HIDDEN, make: |vm| object_with(vm, agent::METHODS) },
     Member::method("createRealm", 0, create_realm),
+    Member::method("detachArrayBuffer", 1, |vm, args| {
+        surmise_builtins::detach_array_buffer(vm, args.get(0)).map(|()| Value::NULL)
+    }),
     Member::method("evalScript", 1, eval_script),
     Member::method("gc", 0, |vm, _| {
         vm.collect_garbage(Collection::Full);
