@@ -35,6 +35,7 @@ mod weak;
 pub use array_buffer::{SharedBuffer, detach_array_buffer};
 pub use atomics::set_can_block;
 pub use collections::{CollectionIterator, MapData, SetData};
+pub use date::Date;
 pub use error::error_to_string;
 use surmise_runtime::{Definition, Standard};
 pub use weak::WeakRef;

@@ -228,15 +228,17 @@ impl Vm {
         wrapper
     }
 
+    /// The primitive inside, if the value is a wrapper.
+    #[inline]
+    pub fn wrapped_primitive(value: Value) -> Option<Value> {
+        let string = || value.as_instance::<Gc<Str>>().map(|wrapper| (**wrapper).into());
+        value.as_instance::<Value>().map(|wrapper| **wrapper).or_else(string)
+    }
+
     /// The receiver of a primitive's method: one of `types`, or a wrapper around one.
     #[inline]
     pub fn this_primitive(&mut self, this: Value, types: Types, class: &str) -> JsResult {
-        let wrapped = || {
-            this.as_instance::<Value>()
-                .map(|wrapper| **wrapper)
-                .or(this.as_instance::<Gc<Str>>().map(|wrapper| (**wrapper).into()))
-        };
-        let primitive = if this.is_object() { wrapped() } else { Some(this) };
+        let primitive = if this.is_object() { Vm::wrapped_primitive(this) } else { Some(this) };
         primitive
             .filter(|&primitive| types.admits(primitive))
             .ok_or_else(|| self.type_error(format!("The method requires that 'this' be a {class}")))

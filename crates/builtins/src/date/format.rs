@@ -115,3 +115,10 @@ pub(super) fn format(vm: &mut Vm, time: Option<i64>, format: Format) -> Value {
     };
     vm.new_string_from(Units::Latin1(&writer.text)).into()
 }
+
+impl super::Date {
+    /// What `toISOString` gives, or `Invalid Date`.
+    pub fn to_iso_string(&self, vm: &mut Vm) -> Value {
+        format(vm, self.time, Format::Iso)
+    }
+}

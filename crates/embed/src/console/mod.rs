@@ -1,5 +1,11 @@
 //! The `console` global.
 
+mod class;
+mod format;
+mod inspect;
+mod layout;
+mod primitive;
+
 use std::sync::Arc;
 
 use surmise_runtime::*;
@@ -57,8 +63,7 @@ pub(crate) fn install(vm: &mut Vm, console: Arc<dyn Console>) {
 }
 
 fn print(vm: &mut Vm, args: &Args, stream: Stream) -> JsResult {
-    let words = args.all().iter().map(|&value| value.as_string().map_or_else(|| vm.describe(value), Gc::to_lossy));
-    let text = words.collect::<Vec<_>>().join(" ");
+    let text = format::format(vm, args.all())?;
     vm.state::<State>().console.as_ref().expect("it was installed").line(stream, &text);
     Ok(Value::UNDEFINED)
 }

@@ -1,0 +1,97 @@
+//! A console method's arguments as one line, with the `%` directives of the first.
+
+use surmise_runtime::*;
+
+use super::inspect::{DEFAULT_DEPTH, inspect};
+
+pub(super) fn format(vm: &mut Vm, arguments: &[Value]) -> JsResult<String> {
+    let Some((&first, rest)) = arguments.split_first() else { return Ok(String::new()) };
+    let mut rest = rest.iter().copied();
+    let mut line = word(vm, first)?;
+    if first.is_string() && arguments.len() > 1 && line.contains('%') {
+        line = substitute(vm, &line, &mut rest)?;
+    }
+    for value in rest {
+        line.push(' ');
+        let more = word(vm, value)?;
+        append(vm, &mut line, &more)?;
+    }
+    Ok(line)
+}
+
+fn append(vm: &mut Vm, line: &mut String, more: &str) -> JsResult<()> {
+    check_size(vm, line.len() + more.len())?;
+    line.push_str(more);
+    Ok(())
+}
+
+/// Text that is being put together may be no larger than a string could be.
+pub(super) fn check_size(vm: &mut Vm, bytes: usize) -> JsResult<()> {
+    if bytes > Str::MAX_LEN { Err(vm.string_too_long()) } else { vm.reserve(bytes) }
+}
+
+fn word(vm: &mut Vm, value: Value) -> JsResult<String> {
+    value.as_string().map_or_else(|| inspect(vm, value, DEFAULT_DEPTH), |string| Ok(string.to_lossy()))
+}
+
+fn substitute(vm: &mut Vm, template: &str, values: &mut impl Iterator<Item = Value>) -> JsResult<String> {
+    let (mut line, mut chars) = (String::new(), template.chars().peekable());
+    while let Some(c) = chars.next() {
+        if c == '%'
+            && chars.next_if_eq(&'%').is_none()
+            && let Some(directive) = chars.peek().copied().and_then(directive)
+            && let Some(value) = values.next()
+        {
+            chars.next();
+            let text = directive(vm, value)?;
+            append(vm, &mut line, &text)?;
+        } else {
+            line.push(c);
+        }
+    }
+    Ok(line)
+}
+
+fn directive(letter: char) -> Option<fn(&mut Vm, Value) -> JsResult<String>> {
+    Some(match letter {
+        's' => string,
+        'd' => |vm, value| number(vm, value, Standard::Number),
+        'i' => |vm, value| number(vm, value, Standard::ParseInt),
+        'f' => |vm, value| number(vm, value, Standard::ParseFloat),
+        'j' => json,
+        'o' => |vm, value| inspect(vm, value, 4),
+        'O' => |vm, value| inspect(vm, value, DEFAULT_DEPTH),
+        // A style, which only a browser could show.
+        'c' => |_, _| Ok(String::new()),
+        _ => return None,
+    })
+}
+
+/// An object is converted only if a script wrote its conversion.
+fn string(vm: &mut Vm, value: Value) -> JsResult<String> {
+    let Some(object) = value.as_object() else { return word(vm, value) };
+    let conversions = [vm.get(object, vm.names.to_string)?, vm.get(object, vm.symbols.to_primitive)?];
+    if value.is_callable() || conversions.into_iter().any(|method| Closure::of(method).is_some()) {
+        Ok(vm.to_string(value)?.to_lossy())
+    } else {
+        inspect(vm, value, 0)
+    }
+}
+
+fn number(vm: &mut Vm, value: Value, conversion: Standard) -> JsResult<String> {
+    let number = if value.as_symbol().is_some() {
+        Value::NAN
+    } else if value.as_bigint().is_some() && conversion != Standard::ParseFloat {
+        value
+    } else {
+        let conversion = vm.standard(conversion);
+        vm.call(conversion, Value::UNDEFINED, &[value])?
+    };
+    word(vm, number)
+}
+
+fn json(vm: &mut Vm, value: Value) -> JsResult<String> {
+    let (json, stringify) = (vm.standard(Standard::Json), vm.key("stringify"));
+    let text = vm.invoke(json, stringify, &[value])?;
+    word(vm, text)
+}
