@@ -1,11 +1,4 @@
-//! A JavaScript engine in pure Rust.
-//!
-//! ```
-//! let engine = surmise::builder().heap_limit(64 << 20).build();
-//! let answer = engine.eval("function times(a, b) { return a * b } times(6, 7)", "example.js")?;
-//! assert_eq!(answer.as_number(), Some(42.0));
-//! # Ok::<(), surmise::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 pub use surmise_embed::*;
 use surmise_runtime::{Hooks, Vm};
