@@ -121,10 +121,7 @@ fn construct(vm: &mut Vm, args: &Args) -> JsResult {
     let called = args.new_target().is_undefined();
     let string = match args.get(0).as_symbol() {
         _ if args.is_empty() => vm.empty_string(),
-        Some(symbol) if called => {
-            let parts = [Some(vm.atom("Symbol(")), symbol.description(), Some(vm.atom(")"))];
-            parts.into_iter().flatten().try_fold(vm.empty_string(), |front, part| vm.concat(front, part))?
-        }
+        Some(symbol) if called => crate::symbol::descriptive_string(vm, symbol)?,
         _ => vm.to_string(args.get(0))?,
     };
     if called {
