@@ -1,4 +1,4 @@
-//! `Function`.
+//! `Function` and `eval`.
 
 use surmise_bytecode::{DynamicFunction, FunctionKind, TextRef};
 use surmise_runtime::*;
@@ -26,6 +26,7 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
             },
         ],
     ),
+    Definition::function(Standard::Eval, Builtin::new("eval", 1, |vm, args| vm.eval(args.get(0))), &[]),
     Definition::custom(Standard::ThrowTypeError, new_thrower, &[]),
 ];
 

@@ -77,3 +77,10 @@ pub fn definition(id: Standard) -> &'static Definition {
     let mut all = FAMILIES.iter().copied().flatten();
     all.find(|definition| definition.id == id).unwrap_or_else(|| panic!("{id:?} has no definition"))
 }
+
+#[cfg(all(test, feature = "temporal"))]
+#[test]
+fn every_standard_object_has_one_definition() {
+    let count = |id| FAMILIES.iter().copied().flatten().filter(|definition| definition.id == id).count();
+    assert_eq!(Standard::ALL.iter().copied().filter(|&id| count(id) != 1).collect::<Vec<_>>(), []);
+}

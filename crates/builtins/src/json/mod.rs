@@ -8,16 +8,19 @@ mod stringify;
 
 use surmise_runtime::*;
 
-pub(crate) static DEFINITIONS: &[Definition] = &[Definition::object(
-    Standard::Json,
-    &[
-        Member::method("parse", 2, parse),
-        Member::method("stringify", 3, stringify::stringify),
-        Member::method("rawJSON", 1, raw_json),
-        Member::method("isRawJSON", 1, |_, args| Ok(args.get(0).as_instance::<RawJson>().is_some().into())),
-        Member::tag("JSON"),
-    ],
-)];
+pub(crate) static DEFINITIONS: &[Definition] = &[
+    Definition::function(Standard::JsonParse, Builtin::new("parse", 2, parse), &[]),
+    Definition::object(
+        Standard::Json,
+        &[
+            Member::standard("parse", Standard::JsonParse),
+            Member::method("stringify", 3, stringify::stringify),
+            Member::method("rawJSON", 1, raw_json),
+            Member::method("isRawJSON", 1, |_, args| Ok(args.get(0).as_instance::<RawJson>().is_some().into())),
+            Member::tag("JSON"),
+        ],
+    ),
+];
 
 /// The payload of an object that is written as this text.
 struct RawJson(Gc<Str>);
