@@ -1,5 +1,5 @@
 // Ties go away from zero, and what only looks like a tie goes by its exact value.
-const numbers = [0, -0, 0.5, 1.5, 2.5, -2.5, 1.005, 1.25, 0.000001, 1e-7, -1e-7, 9.995, 99.5, 25, 1234.5678, 1e21, 5e-324];
+const numbers = [0, -0, 0.5, 1.5, 2.5, -2.5, 1.005, 1.25, 0.000001, 1e-7, -1e-7, 9.995, 99.5, 25, 1234.5678, 894031250459913.2, 1e21, 5e-324];
 for (const n of numbers) {
   console.log([n.toFixed(0), n.toFixed(2), n.toPrecision(1), n.toPrecision(3), n.toExponential(), n.toExponential(1)].join(" "));
 }

@@ -35,21 +35,30 @@ pub(super) struct Decimal {
 }
 
 impl Decimal {
-    fn from_scientific(number: f64, text: &str) -> Decimal {
-        let (mantissa, exponent) = text.split_once('e').expect("the number is finite");
-        let digits = mantissa.bytes().filter(u8::is_ascii_digit).collect();
-        Decimal { negative: number < 0.0, digits, exponent: exponent.parse().expect("an exponent is an integer") }
+    /// Reads digits, with a point or an exponent or both.
+    fn parse(number: f64, text: &str) -> Decimal {
+        let (mantissa, exponent) = text.split_once('e').unwrap_or((text, "0"));
+        let places = mantissa.bytes().take_while(|&byte| byte != b'.').filter(u8::is_ascii_digit).count() as i32;
+        let exponent = exponent.parse::<i32>().expect("an exponent is an integer") + places - 1;
+        Decimal { negative: number < 0.0, digits: mantissa.bytes().filter(u8::is_ascii_digit).collect(), exponent }
     }
 
+    /// The digits that `toString` gives.
     pub fn shortest(number: f64) -> Decimal {
-        Decimal::from_scientific(number, &format!("{number:e}"))
+        let mut decimal = Decimal::parse(number, ryu_js::Buffer::new().format(number));
+        let is_significant = |digit: &u8| *digit != b'0';
+        decimal.digits.truncate(decimal.digits.iter().rposition(is_significant).unwrap_or(0) + 1);
+        let zeros = decimal.digits.iter().position(is_significant).unwrap_or(0);
+        decimal.digits.drain(..zeros);
+        decimal.exponent -= zeros as i32;
+        decimal
     }
 
     pub fn rounded(number: f64, count: usize) -> Decimal {
-        let mut decimal = Decimal::from_scientific(number, &format!("{number:.count$e}"));
+        let mut decimal = Decimal::parse(number, &format!("{number:.count$e}"));
         // One more digit decides, unless it may itself have been rounded up to five.
         if decimal.digits[count] == b'5' {
-            decimal = Decimal::from_scientific(number, &format!("{number:.ALL_DIGITS$e}"));
+            decimal = Decimal::parse(number, &format!("{number:.ALL_DIGITS$e}"));
         }
         decimal.keep(count);
         decimal
