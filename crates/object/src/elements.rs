@@ -136,8 +136,8 @@ impl Gc<Object> {
 
     #[inline(always)]
     pub(crate) fn dense_len(self) -> usize {
-        // SAFETY: only arrays have these kinds.
         if self.indexing().is_dense_array() {
+            // SAFETY: only arrays have these kinds.
             unsafe { self.cast::<Array>() }.len()
         } else {
             self.elements.get().capacity()

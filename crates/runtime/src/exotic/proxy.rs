@@ -33,6 +33,8 @@ pub(crate) fn constructs(proxy: Gc<Object>) -> bool {
     proxy.as_instance::<Proxy>().is_some_and(|proxy| proxy.constructs)
 }
 
+type KeySet = Gc<Boxed<Table<()>>>;
+
 /// A handler's function for one operation.
 #[derive(Clone, Copy)]
 struct Trap {
@@ -110,7 +112,7 @@ impl Trap {
     }
 
     /// The keys that a trap returned, in order and as a set.
-    fn read_keys(self, vm: &mut Vm, result: Value) -> JsResult<(List<Key>, Gc<Boxed<Table<()>>>)> {
+    fn read_keys(self, vm: &mut Vm, result: Value) -> JsResult<(List<Key>, KeySet)> {
         let array = result.as_object().ok_or_else(|| self.error(vm, "trap result is not an object"))?;
         let (mut keys, set) = (List::new(), vm.new_boxed(Table::default()));
         for index in 0..vm.length_of(array)? {
