@@ -45,8 +45,9 @@ fn sorted(
     comparator: Option<Gc<Object>>,
     read: impl Fn(ArrayLike, &mut Vm, u64) -> JsResult<Option<Value>>,
 ) -> JsResult<List> {
-    let expected = this.object.dense_elements().len();
-    vm.reserve(expected * size_of::<Value>())?;
+    let elements = this.object.dense_elements();
+    let expected = elements.len();
+    vm.reserve(size_of_val(elements))?;
     let (mut values, mut undefined) = (List::with_capacity(vm, expected), 0);
     for index in 0..this.length {
         match read(this, vm, index)? {
