@@ -56,7 +56,7 @@ fn relay(vm: &mut Vm, inner: Iter, mode: ResumeMode, sent: &[Value], promise: Gc
     let result = vm.expect_iterator_result(result)?;
     let done = vm.get(result, vm.names.done)?.is_truthy();
     let value = vm.get(result, vm.names.value)?;
-    let to_close = (!done && mode != ResumeMode::Return).then_some(inner.iterator).unwrap_or_default();
+    let to_close = if done || mode == ResumeMode::Return { Value::UNDEFINED } else { inner.iterator };
     vm.await_value(value, Reaction::new(awaited, [promise.into(), done.into(), to_close]))
         .map_err(|thrown| abort(vm, to_close, thrown))
 }
