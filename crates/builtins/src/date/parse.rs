@@ -87,7 +87,7 @@ impl Parser<'_> {
 
     fn iso_date(&mut self) -> Option<()> {
         let year = match self.tokens.sign() {
-            Some(sign) => sign * self.fixed(6, i32::from(sign < 0)..=999_999)?,
+            Some(sign) => sign * self.fixed(6, 0..=999_999).filter(|&year| year > 0 || sign > 0)?,
             None => self.fixed(4, 0..=9999)?,
         };
         self.date.push(year);
