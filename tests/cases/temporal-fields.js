@@ -3,6 +3,7 @@ for (const make of [
   () => PlainTime.from({ hour: -1, minute: 300, nanosecond: 1e9 }),
   () => PlainTime.from({ hour: -1 }, { overflow: "reject" }),
   () => new PlainTime(256),
+  () => Temporal.PlainMonthDay.from({ year: 4e9, month: 2, day: 29 }),
   () => PlainDate.from({ year: 2023, month: 258, day: 257 }),
   () => new PlainDate(2 ** 32 + 2000, 1, 1),
   () => PlainDate.from({ era: "reiwa", eraYear: 6, month: 2, day: 29, calendar: "japanese" }),

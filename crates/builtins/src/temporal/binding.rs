@@ -86,16 +86,22 @@ macro_rules! epoch_getters {
     };
 }
 
-/// `add` and `subtract`, which may take an option, and `until` and `since`.
+/// `add`, `subtract`, `until` and `since`, for a class with a date or without.
 macro_rules! arithmetic {
-    ($adapter:ident $(, $overflow:ident)?) => {
+    (time) => {
+        arithmetic!(|_| 0, unary)
+    };
+    (date) => {
+        arithmetic!(Self::year, binary, overflow)
+    };
+    ($year:expr, $adapter:ident $(, $overflow:ident)?) => {
         Member::Group(&[
             method!("add", 1, $adapter, |this: &Self, duration $(, $overflow)?| this.add(&duration $(, $overflow)?)),
             method!("subtract", 1, $adapter, |this: &Self, duration $(, $overflow)?| {
                 this.subtract(&duration $(, $overflow)?)
             }),
-            method!("until", 1, difference, Self::until),
-            method!("since", 1, difference, Self::since),
+            Member::method("until", 1, |vm, args| difference(vm, args, Self::until, $year)),
+            Member::method("since", 1, |vm, args| difference(vm, args, Self::since, $year)),
         ])
     };
 }

@@ -3,12 +3,13 @@
 use std::cmp::Ordering;
 
 use surmise_runtime::*;
-use temporal_rs::options::DifferenceSettings;
+use temporal_rs::options::{DifferenceSettings, Unit};
 use temporal_rs::{Calendar, Duration, TemporalResult};
 
 use super::binding::{Output, answer, attempt};
 use super::input::Input;
 use super::options::{Display, DisplayOption, Options};
+use super::span;
 
 pub(super) trait Class: Clone + 'static {
     const NAME: &str;
@@ -104,12 +105,18 @@ pub(super) fn difference<T: Class>(
     vm: &mut Vm,
     args: &Args,
     measure: fn(&T, &T, DifferenceSettings) -> TemporalResult<Duration>,
+    year: fn(&T) -> i32,
 ) -> JsResult {
     let (this, other) = (this::<T>(vm, args)?, T::read(vm, args.get(0))?);
     if this.own_calendar() != other.own_calendar() {
         return Err(vm.range_error("The two values must have the same calendar"));
     }
     let settings = DifferenceSettings::read(vm, args.get(1))?;
+    if let Some(calendar) = this.own_calendar() {
+        let default = if T::CONSTRUCTOR == Standard::PlainYearMonth { Unit::Year } else { Unit::Day };
+        let largest = span::largest_unit(settings.largest_unit, settings.smallest_unit, default);
+        span::check(vm, calendar, largest, || f64::from(year(&this) - year(&other)))?;
+    }
     answer(vm, || measure(&this, &other, settings))
 }
 

@@ -1,7 +1,7 @@
 //! `Temporal.Duration`.
 
 use surmise_runtime::*;
-use temporal_rs::options::{Overflow, RelativeTo};
+use temporal_rs::options::{Overflow, RelativeTo, Unit};
 use temporal_rs::{Duration, PlainDate, TemporalResult, ZonedDateTime};
 
 use super::binding::*;
@@ -9,6 +9,7 @@ use super::class::*;
 use super::fields::{Composite, Fields, Group, ZonedResolution};
 use super::input::*;
 use super::options::{Display, DisplayOption, Options};
+use super::span;
 
 /// From years down to nanoseconds.
 type Amounts = [f64; 10];
@@ -142,15 +143,34 @@ fn compare_durations(vm: &mut Vm, args: &Args) -> JsResult {
     answer(vm, || left.compare(&right, start))
 }
 
+fn check_span(vm: &mut Vm, duration: &Duration, start: Option<&RelativeTo>, largest: Unit) -> JsResult<()> {
+    const ROUGHLY_PER_YEAR: Amounts = [1.0, 12.0, 52.0, 365.0, 8766.0, 5.3e5, 3.2e7, 3.2e10, 3.2e13, 3.2e16];
+    let calendar = match start {
+        Some(RelativeTo::PlainDate(date)) => date.calendar(),
+        Some(RelativeTo::ZonedDateTime(zoned)) => zoned.calendar(),
+        None => return Ok(()),
+    };
+    span::check(vm, calendar, largest, || {
+        amounts(duration).iter().zip(ROUGHLY_PER_YEAR).map(|(amount, per)| amount / per).sum()
+    })
+}
+
 fn round(vm: &mut Vm, args: &Args) -> JsResult {
     let (this, options) = (this::<Duration>(vm, args)?, Options::or_shorthand(vm, args.get(0), "smallestUnit")?);
     let (largest, start) = (options.choice(vm, "largestUnit")?, relative_to(vm, options)?);
     let rounding = options.rounding(vm, largest)?;
+    let default = match (this.years(), this.months()) {
+        (0, 0) => Unit::Day,
+        (0, _) => Unit::Month,
+        (_, _) => Unit::Year,
+    };
+    check_span(vm, &this, start.as_ref(), span::largest_unit(largest, rounding.smallest_unit, default))?;
     answer(vm, || this.round(rounding, start))
 }
 
 fn total(vm: &mut Vm, args: &Args) -> JsResult {
     let (this, options) = (this::<Duration>(vm, args)?, Options::or_shorthand(vm, args.get(0), "unit")?);
     let (start, unit) = (relative_to(vm, options)?, options.required(vm, "unit")?);
+    check_span(vm, &this, start.as_ref(), unit)?;
     answer(vm, || this.total(unit, start).map(|total| total.as_inner()))
 }

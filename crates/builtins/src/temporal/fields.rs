@@ -39,6 +39,11 @@ fn positive(vm: &mut Vm, value: Value) -> JsResult<u8> {
     if number > 0.0 { Ok(narrow(number)) } else { Err(vm.range_error("A month or a day must be positive")) }
 }
 
+/// A year that does not fit keeps its place in the leap cycle, since that is all that a month and day ask of it.
+fn year(vm: &mut Vm, value: Value) -> JsResult<i32> {
+    truncated(vm, value).map(|year| if year.abs() < 2e9 { year } else { 2e9 + year.rem_euclid(400.0) } as i32)
+}
+
 fn month_code(text: &str) -> TemporalResult<MonthCode> {
     if text == "M00" { Err(TemporalError::range().with_message("There is no month M00.")) } else { text.parse() }
 }
@@ -92,7 +97,7 @@ impl Fields {
         if needs_zone && fields.zone.is_none() {
             return Err(vm.type_error("The timeZone property is required"));
         }
-        date.year = reader.field(Group::Year, "year", part)?;
+        date.year = reader.field(Group::Year, "year", year)?;
         Ok(fields)
     }
 

@@ -21,7 +21,7 @@ impl Class for Instant {
     ];
     const MEMBERS: &[Member] = &[
         epoch_getters!(),
-        arithmetic!(unary),
+        arithmetic!(time),
         method!("round", 1, unary, Self::round),
         Member::method("equals", 1, equals::<Self>),
         method!("toZonedDateTimeISO", 1, unary, Self::to_zoned_date_time_iso),

@@ -15,6 +15,7 @@ mod plain_date_time;
 mod plain_month_day;
 mod plain_time;
 mod plain_year_month;
+mod span;
 mod zoned_date_time;
 
 use class::Class;

@@ -17,7 +17,7 @@ impl Class for PlainDate {
     const STATICS: &[Member] = &[method!("compare", 2, compare, Self::compare_iso)];
     const MEMBERS: &[Member] = &[
         date_getters!(),
-        arithmetic!(binary, overflow),
+        arithmetic!(date),
         Member::method("with", 1, with::<Self>),
         method!("withCalendar", 1, unary, Self::with_calendar),
         Member::method("equals", 1, equals::<Self>),

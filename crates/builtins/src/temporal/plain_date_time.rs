@@ -19,7 +19,7 @@ impl Class for PlainDateTime {
     const MEMBERS: &[Member] = &[
         date_getters!(),
         time_getters!(),
-        arithmetic!(binary, overflow),
+        arithmetic!(date),
         Member::method("with", 1, with::<Self>),
         method!("withPlainTime", 0, unary, Self::with_time),
         method!("withCalendar", 1, unary, Self::with_calendar),

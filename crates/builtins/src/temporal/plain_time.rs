@@ -16,7 +16,7 @@ impl Class for PlainTime {
     const STATICS: &[Member] = &[method!("compare", 2, compare, Self::cmp)];
     const MEMBERS: &[Member] = &[
         time_getters!(),
-        arithmetic!(unary),
+        arithmetic!(time),
         Member::method("with", 1, with::<Self>),
         method!("round", 1, unary, Self::round),
         Member::method("equals", 1, equals::<Self>),

@@ -19,7 +19,7 @@ impl Class for PlainYearMonth {
     const MEMBERS: &[Member] = &[
         calendar_getter!(),
         year_month_getters!(),
-        arithmetic!(binary, overflow),
+        arithmetic!(date),
         Member::method("with", 1, with::<Self>),
         Member::method("equals", 1, equals::<Self>),
         Member::method("toPlainDate", 1, |vm, args| complete(vm, args, Group::Day, Self::to_plain_date)),

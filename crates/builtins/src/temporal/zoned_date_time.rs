@@ -26,7 +26,7 @@ impl Class for ZonedDateTime {
             "offsetNanoseconds" => Self::offset_nanoseconds,
             "offset" => Self::offset,
         },
-        arithmetic!(binary, overflow),
+        arithmetic!(date),
         Member::method("with", 1, with::<Self>),
         method!("withPlainTime", 0, unary, Self::with_plain_time),
         method!("withTimeZone", 1, unary, Self::with_timezone),
