@@ -163,7 +163,8 @@ macro_rules! outputs {
 }
 
 outputs! {
-    u8, u16, i32, f64 => |number, _| Ok(Value::number(f64::from(number)));
+    u8, u16, i32 => |int, _| Ok(Value::int(int as _));
+    f64 => |number, _| Ok(Value::number(number));
     i64, i128 => |number, _| Ok(Value::number(number as f64));
     bool => |flag, _| Ok(Value::bool(flag));
     Ordering => |order, _| Ok(Value::int(order as i32));
