@@ -39,7 +39,7 @@ pub(super) fn show_key(vm: &mut Vm, key: Key) -> String {
 fn show_string(units: Units<'_>, indent: usize) -> String {
     let shown: Vec<u16> = units.iter().take(LONGEST_STRING).collect();
     let mut text = if shown.len() > SHORTEST_SPLIT && shown.len() + indent + 4 > LINE_WIDTH {
-        let lines: Vec<String> = shown.split_inclusive(|&unit| unit == b'\n'.into()).map(quote).collect();
+        let lines: Vec<String> = shown.split_inclusive(|&unit| unit == u16::from(b'\n')).map(quote).collect();
         lines.join(&format!(" +\n{}", " ".repeat(indent + 2)))
     } else {
         quote(&shown)
