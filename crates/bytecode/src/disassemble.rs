@@ -6,7 +6,7 @@ use crate::{Constant, Function, Operand, Pc, Template};
 
 /// A heading, then one line for each instruction and each handler. Feedback slots are numbered in order: `[n]`.
 pub fn disassemble(template: &Template, function: &Function) -> String {
-    let name = if template.name.is_empty() { "<anonymous>".into() } else { template.name.to_string() };
+    let name = Some(template.display_name()).filter(|name| !name.is_empty()).unwrap_or_else(|| "<anonymous>".into());
     let place = template.source.line_column(template.span.start);
     let mut out = format!(
         "{:?} {} at {}:{}:{} (parameters: {}, registers: {})\n",

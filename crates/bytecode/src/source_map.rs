@@ -4,8 +4,8 @@ use surmise_parser::{Source, Span};
 
 use crate::Pc;
 
-/// The longest culprit that is quoted whole, in bytes.
-const CULPRIT_LIMIT: usize = 80;
+/// The longest text that is quoted whole, in bytes.
+const QUOTE_LIMIT: usize = 80;
 
 #[derive(Clone, Debug)]
 pub(crate) struct SourceMap {
@@ -22,10 +22,15 @@ impl SourceMap {
 
     pub(crate) fn culprit(&self, pc: Pc) -> Option<String> {
         let entry = self.culprits.binary_search_by_key(&pc, |entry| entry.0).ok()?;
-        let bytes = self.source.slice(self.culprits[entry].1);
-        let skipped = bytes.len().saturating_sub(CULPRIT_LIMIT);
-        let text = String::from_utf8_lossy(&bytes[skipped..]);
-        let text: String = text.trim_start_matches(char::REPLACEMENT_CHARACTER).lines().map(str::trim).collect();
-        Some(if skipped == 0 { text } else { format!("...{text}") })
+        Some(quote(&self.source, self.culprits[entry].1))
     }
+}
+
+/// The text of a span on one line, without its beginning if it is long.
+pub(crate) fn quote(source: &Source, span: Span) -> String {
+    let bytes = source.slice(span);
+    let skipped = bytes.len().saturating_sub(QUOTE_LIMIT);
+    let text = String::from_utf8_lossy(&bytes[skipped..]);
+    let text: String = text.trim_start_matches(char::REPLACEMENT_CHARACTER).lines().map(str::trim).collect();
+    if skipped == 0 { text } else { format!("...{text}") }
 }

@@ -56,8 +56,21 @@ pub struct Template {
     pub source: Source,
     /// What `toString` shows.
     pub span: Span,
+    /// The `a.b` of `a.b = function () {}`; otherwise empty.
+    pub(crate) assigned_to: Span,
     pub(crate) exports: ExportedSlots,
     pub(crate) body: Body,
+}
+
+impl Template {
+    /// What to call the function in a report: its name, or else the property that it was assigned to. May be empty.
+    pub fn display_name(&self) -> String {
+        if self.name.is_empty() {
+            crate::source_map::quote(&self.source, self.assigned_to)
+        } else {
+            self.name.to_string()
+        }
+    }
 }
 
 /// The sorted slots that the enclosing module exports; `None` outside a module.

@@ -65,6 +65,13 @@ fn a_call_knows_its_callee_and_its_place() {
 }
 
 #[test]
+fn a_function_is_reported_by_the_property_it_was_given_to() {
+    let outer = compile("a.prototype.add = function () {}; a.b = function own() {}; b(() => {})").unwrap();
+    let names: Vec<_> = outer.children.iter().map(|child| (child.name.to_string(), child.display_name())).collect();
+    assert_eq!(names, [("", "a.prototype.add"), ("own", "own"), ("", "")].map(|(a, b)| (a.to_owned(), b.to_owned())));
+}
+
+#[test]
 fn only_built_in_code_has_intrinsics() {
     let source = Source::new("builtin.js", "if ($isObject(x)) $define($ToObject(x), 0, $call(f, x, 1))");
     let builtin = compile_builtin(&source, &options()).unwrap().function;

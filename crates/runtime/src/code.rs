@@ -68,10 +68,10 @@ impl Code {
     }
 
     fn site_at(&self, position: u32, pc: Pc) -> Site {
-        let Template { source, name, .. } = &*self.template;
+        let source = &self.template.source;
         let place = source.line_column(position);
         Site {
-            function: name.to_string().into(),
+            function: self.template.display_name().into(),
             file: source.name().into(),
             line: place.line,
             column: place.column,

@@ -105,11 +105,11 @@ impl Compiler<'_> {
 
     /// A place that is to be read and then written, whose key is converted just once.
     fn place_for_update(&mut self, target: ExprId, later: Span) -> Place {
-        let has_literal_key =
-            matches!(self.ast[target].kind, ExprKind::Index { index, .. } if self.literal(index).is_some());
+        let has_primitive_key = matches!(self.ast[target].kind, ExprKind::Index { index, .. }
+            if self.literal(index).is_some() || matches!(self.ast[index].kind, ExprKind::Binary { .. } | ExprKind::Update { .. }));
         let mut place = self.place(target, later);
         if let Place::Property { object, key, .. } | Place::Super { prototype: object, key, .. } = &mut place
-            && !has_literal_key
+            && !has_primitive_key
         {
             *key = self.convert_key(*object, *key);
         }
@@ -216,7 +216,13 @@ impl Compiler<'_> {
         let result = match op {
             AssignOp::Assign => {
                 let place = self.place(target, later);
-                self.assign_to(place, value, naming, dst)
+                let result = self.assign_to(place, value, naming, dst);
+                if let (ExprKind::Member { .. }, ExprKind::Function(_)) = (self.ast[target].kind, self.ast[value].kind)
+                    && let Some(template) = self.tables.children.last_mut().and_then(std::sync::Arc::get_mut)
+                {
+                    template.assigned_to = self.ast[target].span;
+                }
+                result
             }
             AssignOp::Binary(op) => {
                 let place = self.place_for_update(target, later);

@@ -9,7 +9,7 @@ use super::assignment::Key;
 use super::closure::{HOME_OBJECT, INSTANCE_INITIALIZER, Naming, kind_of, needs_home};
 use super::compiler::{Arg, Compiler};
 use super::literal::Literal;
-use crate::{Dst, EnvSlot, FunctionKind, Immediate, Instr, Reg, RuntimeOp};
+use crate::{Dst, EnvSlot, FunctionKind, Immediate, Instr, Reg, RuntimeOp, Text};
 
 // What an arrow or eval code needs for `super()`: the environment that stands in the constructor's hidden binding.
 const CONSTRUCTOR: EnvSlot = EnvSlot(0);
@@ -105,6 +105,7 @@ impl Compiler<'_> {
     }
 
     fn class_constructor(&mut self, class: &Class, naming: Naming, home: Option<Reg>, dst: Reg) {
+        let name = self.text(naming.known());
         let (info, body) = match class.constructor {
             Some(function) => (FunctionInfo { span: class.span, ..self.ast[function].info }, self.body_of(function)),
             None => {
@@ -125,11 +126,12 @@ impl Compiler<'_> {
                 };
                 let mut compiler = Compiler::new(self.unit, kind_of(&info), true, class.body_scope, class.span.start);
                 compiler.has_instance_initializer = info.has_instance_initializer;
+                compiler.name = Some(&name);
                 compiler.default_constructor();
                 (info, self.compiled_body(compiler.finish()))
             }
         };
-        self.closure(&info, body, self.text(naming.known()), home, dst);
+        self.closure(&info, body, name, home, dst);
         self.name_at_run_time(dst, naming, "");
     }
 
@@ -208,7 +210,8 @@ impl Compiler<'_> {
         self.emit(Instr::LoadNewTarget { dst: Dst(new_target) });
         self.skippable(|c, constructing| {
             c.jump_is(false, new_target, Immediate::Undefined, constructing);
-            c.throw_type_error("Class constructor cannot be invoked without 'new'");
+            let name = c.name.filter(|name| !name.is_empty()).map_or("(anonymous)".into(), Text::to_string);
+            c.throw_type_error(&format!("Class constructor {name} cannot be invoked without 'new'"));
         });
         if self.kind == FunctionKind::BaseConstructor {
             self.initialize_instance(Reg::THIS);

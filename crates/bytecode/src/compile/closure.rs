@@ -118,7 +118,7 @@ impl Compiler<'_> {
     pub(super) fn body_of(&mut self, function: FunctionId) -> Body {
         match self.ast.lazy_function(function) {
             Some(lazy) => Body::Lazy(lazy),
-            None => self.compiled_body(super::function::compile_function(self.unit, function)),
+            None => self.compiled_body(super::function::compile_function(self.unit, function, None)),
         }
     }
 
@@ -147,7 +147,18 @@ impl Compiler<'_> {
         body: Body,
     ) -> Arc<Template> {
         let (builtin, exports, source) = (self.unit.builtin, self.unit.exports.clone(), self.ast.source().clone());
-        Arc::new(Template { name, length, kind, strict, builtin, source, span, exports, body })
+        Arc::new(Template {
+            name,
+            length,
+            kind,
+            strict,
+            builtin,
+            source,
+            span,
+            assigned_to: Span::default(),
+            exports,
+            body,
+        })
     }
 
     /// A home environment whose object is still to be stored.

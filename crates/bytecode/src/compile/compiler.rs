@@ -83,6 +83,8 @@ pub(super) struct Compiler<'a> {
     error: Option<SyntaxError>,
 
     pub(super) kind: FunctionKind,
+    /// For messages.
+    pub(super) name: Option<&'a Text>,
     pub(super) strict: bool,
     /// The function's outermost scope.
     pub(super) root: ScopeId,
@@ -133,6 +135,7 @@ impl<'a> Compiler<'a> {
             known_constants: HashMap::new(),
             error: None,
             kind,
+            name: None,
             strict,
             root,
             has_home: false,

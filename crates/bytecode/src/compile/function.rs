@@ -1,34 +1,34 @@
 //! Whole functions: what happens between a call and the first statement.
 
 use surmise_parser::ast::{self, ExprKind, FunctionBody, FunctionCode, FunctionId, Pattern, PatternElement, StmtKind};
-use surmise_parser::{BindingId, BindingKind, Mutability, Span};
+use surmise_parser::{BindingId, BindingKind, Mutability, ScopeId, Span};
 
 use super::assembler::TYPES;
 use super::closure::{HOME_OBJECT, kind_of, needs_home};
 use super::compiler::{Arg, Compiler, Unit};
 use super::control::Exit;
 use super::variable::Write;
-use crate::{Dst, EnvSlot, Function, FunctionKind, Immediate, Instr, Mut, Reg, RuntimeOp, SyntaxError};
+use crate::{Dst, EnvSlot, Function, FunctionKind, Immediate, Instr, Mut, Reg, RuntimeOp, SyntaxError, Text};
 
 const ANYWHERE: Span = Span::new(0, u32::MAX);
 
-pub(super) fn compile_function(unit: &Unit, id: FunctionId) -> Result<Function, SyntaxError> {
+pub(super) fn compile_function(unit: &Unit, id: FunctionId, name: Option<&Text>) -> Result<Function, SyntaxError> {
     let function = &unit.ast[id];
     match function.code {
         FunctionCode::Parsed(body) => {
             // Whether `arguments` is needed as an object is found out by trying to do without it.
-            let mut compiler = Compiler::for_function(unit, function, body.scope);
+            let mut compiler = Compiler::for_function(unit, function, name, body.scope);
             compiler.lazy_arguments = compiler.avoidable_arguments(&body);
             compiler.function(&body);
             if compiler.needs_arguments_object {
                 unit.registers.iter().for_each(|register| register.set(None));
-                compiler = Compiler::for_function(unit, function, body.scope);
+                compiler = Compiler::for_function(unit, function, name, body.scope);
                 compiler.function(&body);
             }
             compiler.finish()
         }
         FunctionCode::ClassInitializer { scope, class, is_static } => {
-            let mut compiler = Compiler::for_function(unit, function, scope);
+            let mut compiler = Compiler::for_function(unit, function, name, scope);
             compiler.enter_function(&[]);
             compiler.initialize_members(class, is_static);
             compiler.exit(Exit::Return, Some(Reg::THIS));
@@ -39,9 +39,10 @@ pub(super) fn compile_function(unit: &Unit, id: FunctionId) -> Result<Function, 
 }
 
 impl<'a> Compiler<'a> {
-    fn for_function(unit: &'a Unit<'a>, function: &ast::Function, scope: surmise_parser::ScopeId) -> Self {
+    fn for_function(unit: &'a Unit<'a>, function: &ast::Function, name: Option<&'a Text>, scope: ScopeId) -> Self {
         let info = &function.info;
         let mut compiler = Compiler::new(unit, kind_of(info), info.strict, scope, info.span.start);
+        compiler.name = name;
         compiler.has_home = needs_home(info);
         compiler.has_instance_initializer = info.has_instance_initializer;
         compiler

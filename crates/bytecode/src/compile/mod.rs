@@ -83,7 +83,7 @@ impl Template {
                 let options = Options { stack_limit, validate_regexp: None, strict: self.strict };
                 let parsed = surmise_parser::parse_function(lazy, &options)?;
                 let unit = Unit::new(&parsed.ast, self.exports.clone(), self.builtin, stack_limit);
-                function::compile_function(&unit, parsed.function)
+                function::compile_function(&unit, parsed.function, Some(&self.name))
             }
             Body::TopLevel => panic!("top-level code is compiled when it is loaded"),
         }
