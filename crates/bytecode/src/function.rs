@@ -25,6 +25,8 @@ pub enum Constant {
 
 impl Constant {
     pub const MAX_KEYS: usize = 64;
+    /// Arithmetic on a BigInt cannot be interrupted, so none may be larger.
+    pub const MAX_BIGINT_BITS: u64 = 1 << 20;
 }
 
 /// The targets for consecutive integers.

@@ -56,6 +56,13 @@ fn too_many_parameters_are_an_error() {
 }
 
 #[test]
+fn a_bigint_literal_has_a_limit() {
+    let digits = "f".repeat(Constant::MAX_BIGINT_BITS as usize / 4);
+    assert!(compile(&format!("return 0x00{digits}n")).is_ok());
+    assert_eq!(compile(&format!("return 0x1{digits}n")).unwrap_err().message, "BigInt literal is too large");
+}
+
+#[test]
 fn a_call_knows_its_callee_and_its_place() {
     let function = compile("a.user\n  .save(1); for (b of a.items);").unwrap();
     let call = find(&function, "CallMethod");

@@ -16,8 +16,8 @@ use crate::template::ExportedSlots;
 use crate::{Const, Constant, Dst, EnvSlot, EvalSite, Function, FunctionKind, GlobalDeclaration, Immediate, Instr};
 use crate::{Reg, Regs, RuntimeOp, SyntaxError, Template, TemplateSite, Text};
 
-/// Keeps the offsets of feedback slots, and the distances of jumps, within 32 bits.
-const MAX_INSTRUCTIONS: usize = 1 << 26;
+/// Bounds the compiler's memory, since code under many `with` statements or loops is larger than its source.
+const MAX_INSTRUCTIONS: usize = 1 << 24;
 
 /// What is shared by the functions that are compiled from one tree.
 pub(super) struct Unit<'a> {
@@ -159,10 +159,7 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    pub(super) fn finish(mut self) -> Result<Function, SyntaxError> {
-        if self.asm.lines.len() > MAX_INSTRUCTIONS {
-            self.too_large();
-        }
+    pub(super) fn finish(self) -> Result<Function, SyntaxError> {
         if let Some(error) = self.error {
             return Err(error);
         }
@@ -213,6 +210,8 @@ impl<'a> Compiler<'a> {
         let marker = 0u8;
         if (&raw const marker).addr() < self.unit.stack_limit {
             self.fail(ErrorKind::StackOverflow, "Maximum call stack size exceeded");
+        } else if self.asm.lines.len() > MAX_INSTRUCTIONS {
+            self.too_large();
         }
         self.error.is_some()
     }

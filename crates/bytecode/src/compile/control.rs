@@ -113,6 +113,9 @@ impl Compiler<'_> {
 
     /// `value` is the result of a `Return`, unless that is `undefined`.
     pub(super) fn exit(&mut self, exit: Exit, value: Option<Reg>) {
+        if self.must_stop() {
+            return;
+        }
         let (handler, top) = (self.asm.handler, self.top);
         self.unwind(exit, value);
         (self.asm.handler, self.top) = (handler, top);

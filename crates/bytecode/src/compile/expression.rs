@@ -8,7 +8,7 @@ use super::closure::Naming;
 use super::compiler::{Arg, Compiler};
 use super::literal::Literal;
 use super::variable::Write;
-use crate::{Constant, Dst, Immediate, Instr, Reg, RuntimeOp};
+use crate::{Dst, Immediate, Instr, Reg, RuntimeOp};
 
 impl Compiler<'_> {
     /// Leaves the value in `dst`. Unless `writes_last` says otherwise, `dst` may hold other things on the way.
@@ -32,10 +32,7 @@ impl Compiler<'_> {
             }
             ExprKind::Spread(_) => unreachable!("the list around a spread handles it"),
             ExprKind::Hole => self.load_immediate(dst, Immediate::Hole),
-            ExprKind::BigInt { digits, radix } => {
-                let value = self.add_constant(Constant::BigInt { digits: ast.text(digits).to_string().into(), radix });
-                self.load_constant(dst, value);
-            }
+            ExprKind::BigInt { digits, radix } => self.load_bigint(dst, digits, radix),
             ExprKind::RegExp { pattern, flags } => {
                 let (pattern, flags) = (self.name_constant(pattern), self.name_constant(flags));
                 self.emit(Instr::NewRegExp { dst: Dst(dst), pattern, flags, slot: ALLOC });

@@ -1,7 +1,7 @@
 //! Expressions whose values are known at compile time.
 
-use surmise_parser::Name;
 use surmise_parser::ast::{BinaryOp, ExprId, ExprKind, UnaryOp};
+use surmise_parser::{ErrorKind, Name};
 
 use super::compiler::Compiler;
 use crate::{Constant, Immediate, Reg};
@@ -137,6 +137,16 @@ impl Compiler<'_> {
             (Literal::String(text), _) => self.name_constant(text),
         };
         self.load_constant(dst, constant);
+    }
+
+    pub(super) fn load_bigint(&mut self, dst: Reg, digits: Name, radix: u8) {
+        let digits = self.ast.text(digits).to_string();
+        let significant = digits.trim_start_matches('0').len();
+        if significant as f64 * f64::from(radix).log2() > Constant::MAX_BIGINT_BITS as f64 {
+            return self.fail(ErrorKind::Syntax, "BigInt literal is too large");
+        }
+        let value = self.add_constant(Constant::BigInt { digits: digits.into(), radix });
+        self.load_constant(dst, value);
     }
 
     pub(super) fn literal_constant(&self, literal: Literal) -> Constant {

@@ -155,7 +155,7 @@ impl Compiler<'_> {
     /// `receiver` gets the `this` for calling it.
     pub(super) fn find_holder(&mut self, reference: RefId, receiver: Option<Reg>) -> Option<Reg> {
         let ast = self.ast;
-        if !ast[reference].dynamic {
+        if !ast[reference].dynamic || self.must_stop() {
             return None;
         }
         let holder = self.temp();
