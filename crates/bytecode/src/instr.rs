@@ -211,6 +211,30 @@ impl Instr {
         !matches!(self, Instr::Jump { .. } | Instr::Loop { .. } | Instr::Return { .. } | Instr::Throw { .. })
     }
 
+    /// A copy that works on registers numbered from zero, and with any jump leading to itself. The list gives the
+    /// original of each.
+    pub fn compacted(mut self) -> (Instr, Vec<Reg>) {
+        let mut originals = Vec::new();
+        self.patch(|operand| {
+            let mut renumber = |first: &mut Reg, count: u16| {
+                let fresh = Reg(originals.len() as u16);
+                originals.extend(Regs { first: std::mem::replace(first, fresh), count }.iter());
+            };
+            if let Some(reg) = operand.downcast_mut() {
+                renumber(reg, 1);
+            } else if let Some(Dst(reg)) = operand.downcast_mut() {
+                renumber(reg, 1);
+            } else if let Some(Mut(reg)) = operand.downcast_mut() {
+                renumber(reg, 1);
+            } else if let Some(Regs { first, count }) = operand.downcast_mut() {
+                renumber(first, *count);
+            } else if let Some(Jump(distance)) = operand.downcast_mut() {
+                *distance = 0;
+            }
+        });
+        (self, originals)
+    }
+
     /// The first register that the instruction writes.
     pub fn result(&self) -> Option<Reg> {
         let mut result = None;

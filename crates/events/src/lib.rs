@@ -107,7 +107,7 @@ pub enum Event {
     Inlined { site: Site, callee: Arc<str> },
     /// A compilation was given up.
     NotOptimized { site: Site, why: &'static str },
-    /// Optimized code left for the interpreter, which resumes at `site` with `frames` frames.
+    /// A guard for `site` failed, and the interpreter took over with `frames` frames.
     Deoptimized { site: Site, reason: DeoptReason, frames: usize },
     /// Optimized code was discarded because something that it took for constant has changed.
     Invalidated { site: Site },

@@ -434,6 +434,9 @@ pub(crate) unsafe fn run(vm: &mut Vm, start: *mut Frame) -> Value {
                             set!(value, sent);
                             set!(mode, Value::int(how as i32));
                             pc = pc.add(1);
+                            if !sites.get(slot).code.is_hole() {
+                                context!().fuel = 0;
+                            }
                             count_entry!(Context::CALL_FUEL, slot)
                         }
 

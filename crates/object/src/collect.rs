@@ -101,6 +101,7 @@ pub struct Visitor {
     tracer: Tracer,
     shapes: *const Option<Gc<Boxed<Shape>>>,
     last_shape: ShapeId,
+    pub(crate) pinned_ids: hashbrown::HashSet<ShapeId>,
     current: *mut Payload<()>,
     deferred: Vec<*mut Payload<()>>,
     /// Keys that are not marked yet, each with the value that it would keep alive.
@@ -141,6 +142,14 @@ impl Visitor {
     pub fn mark_shape(&mut self, id: ShapeId) {
         if std::mem::replace(&mut self.last_shape, id) != id {
             self.shape(id).trace(self);
+        }
+    }
+
+    /// Like [`mark_shape`](Self::mark_shape), and also keeps the id from being used again if it has been given up.
+    pub fn pin_shape(&mut self, id: ShapeId) {
+        self.mark_shape(id);
+        if self.shape(id).is_some_and(|shape| shape.id() != id) {
+            self.pinned_ids.insert(id);
         }
     }
 
@@ -281,6 +290,7 @@ impl Store {
             tracer,
             shapes: self.shapes.table,
             last_shape: ShapeId::NONE,
+            pinned_ids: Default::default(),
             current: std::ptr::null_mut(),
             deferred: Vec::new(),
             ephemerons: Vec::new(),

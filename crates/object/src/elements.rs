@@ -213,13 +213,18 @@ impl Gc<Object> {
         }
     }
 
+    /// Whether the elements are dense, and `index` is near enough to them.
+    #[inline]
+    pub fn can_stay_dense(self, index: u32) -> bool {
+        self.indexing().is_dense()
+            && (index as usize) < (self.elements.get().capacity() * 2 + MAX_GAP).min(Array::MAX_DENSE)
+    }
+
     /// Creates an element that the object lacks, and lengthens an array to cover it.
     pub fn add_element(self, store: &mut Store, index: u32, value: Value, attributes: Attributes) {
         let position = index as usize;
         let capacity = self.elements.get().capacity();
-        let dense = self.indexing().is_dense()
-            && attributes == Attributes::DEFAULT
-            && position < (capacity * 2 + MAX_GAP).min(Array::MAX_DENSE);
+        let dense = attributes == Attributes::DEFAULT && self.can_stay_dense(index);
         if !dense {
             store.make_sparse(self);
         } else if position >= capacity {

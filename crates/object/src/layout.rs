@@ -22,7 +22,8 @@ pub const ARRAY_BYTES: i32 = size_of::<Array>() as i32;
 
 /// From the first slot or element.
 pub const CAPACITY: i32 = offset_of!(Prefix, capacity) as i32 - size_of::<Prefix>() as i32;
-pub const STORAGE_PREFIX: i32 = offset_of!(StorageCell, prefix) as i32;
+/// With more slots or elements than this, the barrier remembers single ones.
+pub const LARGE_CAPACITY: usize = Storage::LARGE;
 pub const STORAGE_VALUES: i32 = size_of::<StorageCell>() as i32;
 pub const FIRST_VALUE: i32 = size_of::<Values>() as i32;
 

@@ -331,8 +331,8 @@ impl Shapes {
             for id in (0..self.by_id.len() as u32).rev().map(ShapeId) {
                 match self.get(id) {
                     Some(shape) if visitor.is_live_shape(id) => shape.edit_untraced().forget_dead(visitor),
-                    Some(_) => self.release(id),
-                    None => {}
+                    Some(_) if !visitor.pinned_ids.contains(&id) => self.release(id),
+                    Some(_) | None => {}
                 }
             }
         } else {

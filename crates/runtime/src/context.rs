@@ -39,7 +39,17 @@ pub struct Context {
     pub argument_types: [Types; 8],
     /// Whatever the next tier keeps here; the hole at first.
     pub tier: Value,
+    /// The instructions at which optimized code has given up.
+    pub failures: Vec<(Pc, Failures)>,
     pub(crate) construction: Option<Construction>,
+}
+
+/// How the optimizer's bets on one instruction have gone.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Failures {
+    pub count: u8,
+    /// A guess that rested on no feedback may have been wrong.
+    pub guessed_wrong: bool,
 }
 
 /// What `new` last found on a closure of this context.
@@ -132,6 +142,7 @@ impl Vm {
             threshold: self.tiering.as_ref().map_or(u32::MAX, |tiering| tiering.threshold()),
             argument_types: Default::default(),
             tier: Value::HOLE,
+            failures: Vec::new(),
             construction: None,
         };
         self.new_boxed(context)

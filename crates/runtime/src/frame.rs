@@ -17,12 +17,13 @@ pub struct ValueStack {
 
 impl ValueStack {
     const VALUES: usize = 1 << 19;
+    /// Words beyond `end`, so that deoptimization finds room where an ordinary call would not.
+    pub const RESERVE: usize = 1 << 17;
 
     pub(crate) fn new() -> ValueStack {
         let mut memory = Box::new_uninit_slice(ValueStack::VALUES);
         let Range { start, end } = memory.as_mut_ptr_range();
-        // Optimized code may read a parameter's word before it knows that the argument is missing.
-        ValueStack { top: start.cast(), end: end.wrapping_sub(usize::from(u16::MAX)).cast(), memory }
+        ValueStack { top: start.cast(), end: end.wrapping_sub(ValueStack::RESERVE).cast(), memory }
     }
 
     pub(crate) fn used(&self) -> Range<*const usize> {

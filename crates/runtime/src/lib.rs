@@ -20,6 +20,7 @@ mod families;
 mod frame;
 mod function;
 mod globals;
+pub mod helpers;
 mod intrinsic;
 mod iterate;
 mod job;
@@ -42,7 +43,7 @@ mod standard;
 mod vm;
 
 pub use code::{Body, Code};
-pub use context::{Context, EntryPoint};
+pub use context::{Context, EntryPoint, Failures};
 pub use convert::Hint;
 pub use definition::{Definition, Member};
 pub use error::{JsResult, Thrown};

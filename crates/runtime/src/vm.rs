@@ -59,6 +59,8 @@ pub struct Vm {
     /// The pending exception is one that scripts cannot catch.
     pub(crate) terminating: bool,
     pub interrupt: Arc<Interrupt>,
+    /// Where a helper that preserves all registers leaves its result.
+    pub helper_result: u64,
     /// Native recursion stops here.
     native_limit: usize,
     /// The top of the outermost entry's stack; zero outside.
@@ -121,6 +123,7 @@ impl Vm {
             exception: Value::UNDEFINED,
             terminating: false,
             interrupt,
+            helper_result: 0,
             native_limit: 0,
             native_base: 0,
             load_cache: SharedCache::default(),

@@ -14,4 +14,14 @@ pub fn builder() -> Builder {
     unsafe { Builder::new(Backend { hooks, install_tiering }) }
 }
 
+#[cfg(feature = "jit")]
+fn install_tiering(vm: &mut Vm, jit: Jit) {
+    match jit {
+        Jit::On => surmise_jit::install(vm, surmise_jit::Mode::Background),
+        Jit::Eager => surmise_jit::install(vm, surmise_jit::Mode::Eager),
+        Jit::Off => {}
+    }
+}
+
+#[cfg(not(feature = "jit"))]
 fn install_tiering(_: &mut Vm, _: Jit) {}

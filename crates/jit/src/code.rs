@@ -1,0 +1,175 @@
+//! The life of one piece of optimized code: waiting, installed, discarded.
+
+use surmise_bytecode::{EntrySlot, Pc};
+use surmise_events::{DeoptReason, Event, Topic};
+use surmise_optimizer::Inlining;
+use surmise_runtime::*;
+use surmise_snapshot::Pins;
+
+use crate::backend::{MachineCode, Refusal};
+
+pub(crate) const OUTDATED: Refusal = "an assumption was broken while it was being compiled";
+
+/// What the tier keeps with each context.
+#[derive(Default)]
+pub(crate) struct History {
+    /// The code for calls.
+    pub code: Option<Gc<Boxed<Optimized>>>,
+    pub compiling: bool,
+    /// How often code has been discarded.
+    pub setbacks: u32,
+}
+
+trace_fields!(History { code });
+
+impl History {
+    pub fn of(vm: &mut Vm, context: Gc<Boxed<Context>>) -> Gc<Boxed<History>> {
+        if context.tier.is_hole() {
+            context.edit(vm).tier = Value::cell(vm.new_boxed(History::default()));
+        }
+        context.tier.as_boxed().expect("only this tier uses the field")
+    }
+}
+
+/// The cell that owns a compilation. The collector frees the machine code with it, once no frame refers to it.
+pub(crate) struct Optimized {
+    pub context: Gc<Boxed<Context>>,
+    /// Where it takes over a running frame, unless it is for calls.
+    pub replaces: Option<(Pc, EntrySlot)>,
+    /// The heat that the function must gain, after a first setback, to be compiled again.
+    pub patience: u32,
+    pub pins: Pins,
+    pub inlined: Vec<Inlining>,
+    pub machine: Option<MachineCode>,
+}
+
+impl Trace for Optimized {
+    fn trace(&self, visitor: &mut Visitor) {
+        self.context.trace(visitor);
+        self.pins.trace(visitor);
+        visitor.retain(self.machine.as_ref().map_or(0, footprint));
+    }
+}
+
+/// Code takes whole pages, and its exits about as much again.
+fn footprint(machine: &MachineCode) -> usize {
+    2 * machine.executable.bytes.next_multiple_of(4096)
+}
+
+impl Optimized {
+    pub fn entry(&self) -> EntryPoint {
+        let address = self.machine.as_ref().expect("the code is installed").executable.address;
+        // SAFETY: it was compiled with this signature.
+        unsafe { std::mem::transmute::<usize, EntryPoint>(address) }
+    }
+
+    pub fn site(&self) -> surmise_events::Site {
+        self.replaces.map_or_else(|| self.context.code.start_site(), |(pc, _)| self.context.code.site(pc))
+    }
+
+    /// Marks the function or its loop as being compiled, or as no longer so. Returns the earlier state.
+    pub fn set_compiling(vm: &mut Vm, context: Gc<Boxed<Context>>, slot: Option<EntrySlot>, compiling: bool) -> bool {
+        match slot {
+            Some(slot) => std::mem::replace(&mut context.site(slot).compiling, compiling),
+            None => std::mem::replace(&mut History::of(vm, context).edit_untraced().compiling, compiling),
+        }
+    }
+
+    /// Waits twice as long after each setback, so that the time spent compiling stays a fraction of the time run.
+    pub fn back_off(&self, vm: &mut Vm) {
+        let history = History::of(vm, self.context).edit_untraced();
+        let context = self.context.edit_untraced();
+        let wait = self.patience.saturating_mul(1 << history.setbacks.min(12));
+        context.heat = context.heat.min(u32::MAX / 2);
+        context.threshold = context.heat.saturating_add(wait.min(u32::MAX / 4));
+        history.setbacks += 1;
+    }
+}
+
+pub(crate) fn install(vm: &mut Vm, owner: Gc<Boxed<Optimized>>, code: Result<MachineCode, Refusal>) {
+    let context = owner.context;
+    Optimized::set_compiling(vm, context, owner.replaces.map(|entry| entry.1), false);
+    let machine = match code.and_then(|code| if owner.pins.assumptions.are_broken() { Err(OUTDATED) } else { Ok(code) })
+    {
+        Ok(machine) => machine,
+        Err(why) => {
+            vm.emit(Topic::Optimization, |_| Event::NotOptimized { site: owner.site(), why });
+            return owner.back_off(vm);
+        }
+    };
+    for Inlining { call, callee } in std::mem::take(&mut owner.edit_untraced().inlined) {
+        // SAFETY: the owner pins both contexts.
+        let [call, callee] = [call, surmise_deopt::Origin { context: callee.cell().bits(), pc: Pc(0) }]
+            .map(|origin| unsafe { origin.position() });
+        vm.emit(Topic::Optimization, |_| Event::Inlined {
+            site: call.context.code.site(call.pc),
+            callee: callee.context.code.start_site().function,
+        });
+    }
+    let (code_bytes, compile_time) = (machine.executable.bytes, machine.time);
+    vm.emit(Topic::Optimization, |_| Event::Optimized {
+        site: owner.site(),
+        osr: owner.replaces.is_some(),
+        code_bytes,
+        compile_time,
+    });
+    vm.heap.charge(footprint(&machine));
+    owner.edit_untraced().machine = Some(machine);
+    match owner.replaces {
+        Some((_, slot)) => {
+            context.site(slot).code = Value::cell(owner);
+            context.edit(vm).fuel = 0;
+        }
+        None => {
+            History::of(vm, context).edit(vm).code = Some(owner);
+            context.edit_untraced().set_entry(vm, Some(owner.entry()));
+        }
+    }
+}
+
+/// Makes sure that the code is not entered again. Returns whether it still could have been.
+pub(crate) fn discard(vm: &mut Vm, owner: Gc<Boxed<Optimized>>) -> bool {
+    let (context, history) = (owner.context, History::of(vm, owner.context));
+    match owner.replaces {
+        Some((_, slot)) if context.site(slot).code == Value::cell(owner) => context.site(slot).code = Value::HOLE,
+        None if history.code == Some(owner) => {
+            history.edit_untraced().code = None;
+            context.edit_untraced().set_entry(vm, None);
+        }
+        Some(_) | None => return false,
+    }
+    if owner.pins.assumptions.are_broken() {
+        vm.emit(Topic::Deoptimization, |_| Event::Invalidated { site: owner.site() });
+    }
+    owner.back_off(vm);
+    true
+}
+
+/// What every side exit calls. It runs the rest of the function in the interpreter.
+///
+/// # Safety
+/// Only generated code may call it, as [`surmise_optimizer::Linkage`] describes.
+pub(crate) unsafe extern "C" fn deoptimize(
+    vm: &mut Vm,
+    owner: Gc<Boxed<Optimized>>,
+    index: usize,
+    buffer: *const u64,
+) -> Value {
+    let exit = &owner.machine.as_ref().expect("the code is running").lowered.exits[index];
+    // SAFETY: the owner pins everything that the exit names, and the exit has filled the buffer.
+    unsafe {
+        if discard(vm, owner) && exit.reason != DeoptReason::Invalidated {
+            exit.blame();
+        }
+        let Position { context, pc } = exit.origin.position();
+        vm.emit(Topic::Deoptimization, |_| Event::Deoptimized {
+            site: context.code.site(pc),
+            reason: exit.reason,
+            frames: exit.state.frames.len(),
+        });
+        let result = exit.state.resume(vm, buffer);
+        // The code that called this is still on the stack.
+        std::hint::black_box(owner);
+        Thrown::encode(result)
+    }
+}

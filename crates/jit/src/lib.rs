@@ -1,0 +1,8 @@
+//! The second tier: when to optimize, on which thread, and when to throw the code away again.
+
+mod backend;
+mod code;
+mod policy;
+mod queue;
+
+pub use policy::{Mode, install};

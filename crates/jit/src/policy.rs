@@ -1,0 +1,136 @@
+//! What happens when the interpreter reports that something is hot.
+
+use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
+
+use surmise_bytecode::{EntrySlot, Pc, Reg};
+use surmise_optimizer::{Request, Start};
+use surmise_runtime::*;
+use surmise_snapshot::Snapshot;
+
+use crate::code::{self, History, Optimized};
+use crate::queue::{Compiler, Job, Outcome, Queue};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// Compiles what is hot, on a thread of its own.
+    Background,
+    /// Compiles almost at once, on the engine's thread, so that runs repeat exactly.
+    Eager,
+}
+
+/// Gives the machine a second tier. It must not have run anything yet.
+pub fn install(vm: &mut Vm, mode: Mode) {
+    if cfg!(any(target_arch = "x86_64", target_arch = "aarch64")) {
+        vm.tiering = Some(Rc::new(Jit {
+            mode,
+            queue: OnceCell::new(),
+            compiler: RefCell::default(),
+            waiting: RefCell::default(),
+        }));
+    }
+}
+
+/// After this many setbacks, code that never ran is compiled too, since such exits have not been dying down.
+const PRUNING_SETBACKS: u32 = 8;
+
+struct Jit {
+    mode: Mode,
+    /// `None` if the system gives no thread.
+    queue: OnceCell<Option<Queue>>,
+    compiler: RefCell<Compiler>,
+    waiting: RefCell<Vec<Gc<Boxed<Optimized>>>>,
+}
+
+impl Trace for Jit {
+    fn trace(&self, visitor: &mut Visitor) {
+        self.waiting.borrow().trace(visitor);
+    }
+}
+
+impl Jit {
+    fn request(&self, vm: &mut Vm, closure: Gc<Closure>, start: Start, replaces: Option<(Pc, EntrySlot)>) {
+        let context = closure.context;
+        if Optimized::set_compiling(vm, context, replaces.map(|entry| entry.1), true) {
+            return;
+        }
+        let prunes = History::of(vm, context).setbacks < PRUNING_SETBACKS;
+        let mut snapshot = Snapshot::new(vm);
+        let sole_closure = (context.closures == 1).then(|| snapshot.known(Value::cell(closure)));
+        let request = Request { subject: snapshot.subject(context), start, closure: sole_closure, prunes };
+        let built = surmise_optimizer::build(&mut snapshot, &request);
+        let pins = snapshot.finish();
+        let assumptions = pins.assumptions.clone();
+        let owner = vm.new_boxed(Optimized {
+            context,
+            replaces,
+            patience: self.threshold() / 4,
+            pins,
+            inlined: Vec::new(),
+            machine: None,
+        });
+        let job = match built {
+            Ok(built) => {
+                owner.edit_untraced().inlined = built.inlined;
+                Job { graph: built.graph, owner: owner.address() as u64, assumptions }
+            }
+            Err(why) => return code::install(vm, owner, Err(why)),
+        };
+        match self
+            .queue
+            .get_or_init(|| (self.mode == Mode::Background).then(|| Queue::start(vm.interrupt.clone()).ok()).flatten())
+        {
+            Some(queue) => {
+                self.waiting.borrow_mut().push(owner);
+                queue.submit(job);
+            }
+            None => code::install(vm, owner, self.compiler.borrow_mut().run(job).code),
+        }
+    }
+}
+
+impl Tiering for Jit {
+    fn threshold(&self) -> u32 {
+        match self.mode {
+            Mode::Background => 400 * Context::CALL_FUEL as u32,
+            Mode::Eager => 4,
+        }
+    }
+
+    fn hot_call(&self, vm: &mut Vm, closure: Gc<Closure>) {
+        if History::of(vm, closure.context).code.is_none() {
+            self.request(vm, closure, Start::Call, None);
+        }
+    }
+
+    unsafe fn hot_entry(&self, vm: &mut Vm, frame: *mut Frame, pc: Pc, slot: EntrySlot) -> Option<JsResult> {
+        // SAFETY: the caller's promise: the live registers hold values.
+        let (context, read) = unsafe { ((*frame).context, |reg| Frame::register(frame, reg).read()) };
+        let waiting =
+            || Some(context.site(slot).code).filter(|code| !code.is_hole()).and_then(Value::as_boxed::<Optimized>);
+        if waiting().is_none() && !context.site(slot).compiling {
+            let types = |value: Value| if value.is_hole() { Types::ANY } else { Types::of(value) };
+            let registers =
+                context.code.body().liveness().before(pc).iter().map(|reg| (reg, types(read(reg)))).collect();
+            self.request(vm, Closure::of(read(Reg::CALLEE))?, Start::Replace { pc, registers }, Some((pc, slot)));
+        }
+        let code = waiting()?;
+        if code.pins.assumptions.are_broken() {
+            code::discard(vm, code);
+            return None;
+        }
+        // SAFETY: the code was compiled for this place, and stands in for the frame until it returns.
+        unsafe {
+            vm.top_frame = (*frame).caller;
+            Some(Thrown::check((code.entry())(vm, frame.cast(), 0, Value::UNDEFINED)))
+        }
+    }
+
+    fn poll(&self, vm: &mut Vm) {
+        for Outcome { owner, code } in self.queue.get().into_iter().flatten().flat_map(Queue::take_finished) {
+            let position = self.waiting.borrow().iter().position(|cell| cell.address() as u64 == owner);
+            let owner = self.waiting.borrow_mut().swap_remove(position.expect("every job has a cell that waits"));
+            code::install(vm, owner, code);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Walking a callee's bytecode in place of calling it.
+
+use surmise_bytecode::{Pc, Reg};
+use surmise_runtime::layout;
+use surmise_snapshot::{Known, Subject};
+
+use super::calls::Call;
+use super::{Builder, Frame, Inlining};
+use crate::ir::*;
+use crate::place::Place;
+
+/// In instructions. A function this small is hardly larger than a call of it.
+const TINY: usize = 16;
+const MAX_CALLEE: usize = 200;
+/// For all callees together. Calls inside a loop may go on to twice as much, and tiny ones to three times.
+const BUDGET: usize = 500;
+const MAX_DEPTH: usize = 8;
+/// A call that runs less often than this, for each run of the outermost function, stays a call.
+const MIN_FREQUENCY: f32 = 0.04;
+
+impl Builder<'_, '_> {
+    /// Decided once, so that every attempt and both copies of a peeled loop agree.
+    pub(super) fn should_inline(&mut self, callee: Subject, frequency: f32) -> bool {
+        let path = self.path().then(callee.cell().bits());
+        if let Some(&decision) = self.hints.inlined.get(&path) {
+            return decision;
+        }
+        let Some(size) = self.snapshot.size(callee).filter(|_| !self.snapshot.kind_of(callee).is_coroutine()) else {
+            return false;
+        };
+        let budget = BUDGET * if size <= TINY { 3 } else { 1 + usize::from(!self.loops.is_empty()) };
+        let recursion = self.frames.iter().filter(|frame| frame.info.subject == callee).count();
+        let is_hot = self.frame().frequency * frequency >= MIN_FREQUENCY;
+        let fits = size <= MAX_CALLEE && self.hints.inlined_size + size <= budget && self.frames.len() < MAX_DEPTH;
+        let decision = fits && (is_hot || size <= TINY) && (recursion == 0 || (recursion == 1 && size <= 2 * TINY));
+        self.hints.inlined.insert(path, decision);
+        if decision {
+            self.hints.inlined_size += size;
+            let call = self.frame().origin();
+            self.hints.inlinings.push(Inlining { call, callee });
+        }
+        decision
+    }
+
+    pub(super) fn inline(&mut self, call: Call, subject: Subject, frequency: f32) -> NodeId {
+        let info = self.snapshot.function(subject);
+        let undefined = self.constant(Known::UNDEFINED);
+        let window: Vec<NodeId> = [call.callee, call.this].into_iter().chain(call.arguments).collect();
+        let arguments = info.bytecode.keeps_arguments.then(|| {
+            let words = window.iter().map(|&value| self.tagged(value)).collect();
+            let first = layout::FIRST_VALUE + Place::ARGUMENT.at(Reg::FIRST_PARAMETER.0.into()).offset;
+            [self.new_values(Repr::Word, first, words), self.word_constant(window.len() as u64 - 2)]
+        });
+        let mut registers = window;
+        registers.resize(Reg::FIRST_PARAMETER.index() + usize::from(info.bytecode.parameter_count), undefined);
+        registers.resize(info.bytecode.register_count.into(), undefined);
+
+        let frame = Frame::new(info, self.path().then(subject.cell().bits()), call.new_target.unwrap_or(undefined));
+        let frame =
+            Frame { caller_site: self.site(), arguments, frequency: self.frame().frequency * frequency, ..frame };
+        self.frame_mut().parked = std::mem::replace(&mut self.flow.registers, registers);
+        self.frames.push(frame);
+        self.walk(Pc(0));
+        let mut returns = self.frames.pop().expect("pushed above").returns;
+
+        self.flow.dead = true;
+        self.flow.registers.clear();
+        returns.push(self.leave_with(undefined));
+        let result = self.merge_values(returns);
+        self.flow.registers = std::mem::take(&mut self.frame_mut().parked);
+        result
+    }
+
+    /// Returns from the innermost function.
+    pub(super) fn finish(&mut self, mut result: NodeId) {
+        if self.frames.len() == 1 {
+            let result = self.represent(result, Repr::Tagged);
+            return self.terminate(Terminator::Return(result));
+        }
+        if self.known(self.frame().new_target) != Some(Known::UNDEFINED) {
+            result = self.constructed(result, self.get(Reg::THIS));
+        }
+        let mut edge = self.leave();
+        edge.flow.registers = vec![result];
+        self.forget_unreachable(&mut edge.flow, self.frames.len() - 1);
+        self.frame_mut().returns.push(edge);
+    }
+}

@@ -1,0 +1,172 @@
+//! Built-in functions that become a few nodes. Each declines before it has done anything observable.
+
+use surmise_bytecode::Comparison;
+use surmise_deopt::DeoptReason;
+use surmise_runtime::{BinaryOp, Indexing, Intrinsic, Kind, Types, Value};
+
+use super::Builder;
+use super::calls::Call;
+use super::convert::NUMERIC;
+use super::facts::Range;
+use crate::ir::*;
+use crate::place::Place;
+
+impl Builder<'_, '_> {
+    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, call: &Call) -> Option<NodeId> {
+        if let Intrinsic::ArrayConstructor = intrinsic {
+            let is_plain =
+                call.new_target.is_none_or(|new_target| new_target == call.callee) && call.arguments.len() != 1;
+            return is_plain.then(|| {
+                self.new_array(if call.arguments.is_empty() { Indexing::Int32 } else { Indexing::Any }, &call.arguments)
+            })?;
+        }
+        (call.new_target.is_none() && self.may_speculate()).then_some(())?;
+        let this = call.this;
+        match (intrinsic, &call.arguments[..]) {
+            (Intrinsic::StringCharCodeAt | Intrinsic::StringCharAt, &[index, ..]) => {
+                Some(self.character(this, index, matches!(intrinsic, Intrinsic::StringCharAt)))
+            }
+            (Intrinsic::StringFromCharCode, &[code]) => {
+                let (code, mask) = (self.truncated(code, Types::NUMBER), self.int_constant(u16::MAX.into()));
+                let unit = self.wrapping(BinaryOp::BitAnd, code, mask);
+                Some(self.emit_typed(Op::UnitString, Types::STRING, &[unit]))
+            }
+            (Intrinsic::ArrayIsArray, &[value, ..]) => {
+                let is_object = self.has_type(value, Types::OBJECT);
+                let test_kind = |builder: &mut Self| {
+                    let is_proxy = builder.has_kind(value, Comparison::Equal, Kind::Proxy);
+                    builder.guard_not(is_proxy, DeoptReason::WrongType);
+                    let is_revocable = builder.has_kind(value, Comparison::Equal, Kind::CallableProxy);
+                    builder.guard_not(is_revocable, DeoptReason::WrongType);
+                    builder.has_kind(value, Comparison::Equal, Kind::Array)
+                };
+                Some(self.choose(is_object, test_kind, |builder| builder.bool_constant(false)))
+            }
+            (Intrinsic::ArrayPush, &[value]) if self.may_guess() && self.snapshot.assume_plain_holes() => {
+                self.rely_on_assumptions();
+                let indexing = self.expect_dense_array(this);
+                Some(self.push(this, indexing, value))
+            }
+            (Intrinsic::ArrayPop, _) if self.may_guess() => {
+                self.expect_dense_array(this);
+                Some(self.pop(this))
+            }
+            (Intrinsic::TypedArrayLength, []) if self.may_guess() => {
+                self.expect_types(this, Types::OBJECT, DeoptReason::NotObject);
+                let indexing = self.load(Place::INDEXING, this);
+                let is_direct = self.compare_with(Comparison::GreaterEqual, indexing, Indexing::Int8Array as i32);
+                self.guard(is_direct, DeoptReason::WrongShape);
+                Some(self.extent(this, Indexing::Int8Array).0)
+            }
+            (_, arguments) if arguments.iter().all(|&argument| self.types(argument).intersects(NUMERIC)) => {
+                self.math(intrinsic, arguments)
+            }
+            _ => None,
+        }
+    }
+
+    fn character(&mut self, string: NodeId, index: NodeId, as_string: bool) -> NodeId {
+        self.expect_types(string, Types::STRING, DeoptReason::NotString);
+        let (string, index) = (self.tagged(string), self.int(index));
+        let length = self.string_length(string);
+        let inside = self.below(index, length);
+        if self.may_guess() {
+            self.guard(inside, DeoptReason::OutOfBounds);
+        }
+        let read = |builder: &mut Self| {
+            let unit = builder.emit_int(Op::CodeUnit, Range::up_to(u16::MAX.into()), &[string, index]);
+            let value = if as_string { builder.emit_typed(Op::UnitString, Types::STRING, &[unit]) } else { unit };
+            // Boxed, the merge with NaN does not turn every unit into a double.
+            builder.tagged(value)
+        };
+        self.choose(inside, read, |builder| {
+            let nothing = if as_string {
+                builder.snapshot.empty_string()
+            } else {
+                surmise_snapshot::Known::immediate(Value::NAN)
+            };
+            builder.constant(nothing)
+        })
+    }
+
+    /// Whether the value is an int32, or boxed and worth betting on as one.
+    fn looks_like_int(&self, value: NodeId) -> bool {
+        let value = self.unwrapped(value);
+        let predicted = self.predictions.get(&value).is_none_or(|&types| !types.contains(Types::DOUBLE));
+        self.is(value, Types::INT) || (self.types(value) == Types::ANY && predicted && self.may_guess())
+    }
+
+    fn math(&mut self, intrinsic: Intrinsic, arguments: &[NodeId]) -> Option<NodeId> {
+        let seen = if self.may_guess() { Types::NUMBER } else { NUMERIC };
+        let on_double = |builder: &mut Self, op: Op, operands: &[NodeId]| {
+            let operands: Vec<NodeId> = operands.iter().map(|&operand| builder.double(operand, seen)).collect();
+            builder.emit(op, Repr::Double, &operands)
+        };
+        Some(match (intrinsic, arguments) {
+            (Intrinsic::Unary(function), &[x]) => on_double(self, Op::Math(function as usize), &[x]),
+            (Intrinsic::Binary(function), &[x, y]) => on_double(self, Op::Math(function as usize), &[x, y]),
+            (Intrinsic::MathSqrt, &[x]) => on_double(self, Op::Sqrt, &[x]),
+            (Intrinsic::MathFround, &[x]) => on_double(self, Op::Round(Rounding::Single), &[x]),
+            (Intrinsic::MathAbs, &[x]) if self.looks_like_int(x) && self.may_guess() => {
+                let (int, zero) = (self.int(x), self.int_constant(0));
+                let negated = self.exact(BinaryOp::Sub, zero, int);
+                let size = self.extreme(Comparison::Greater, int, negated);
+                self.learn_range(size, Range::NATURAL);
+                size
+            }
+            (Intrinsic::MathAbs, &[x]) => on_double(self, Op::Abs, &[x]),
+            (Intrinsic::MathFloor | Intrinsic::MathCeil | Intrinsic::MathTrunc | Intrinsic::MathRound, &[x])
+                if self.is(self.unwrapped(x), Types::INT) =>
+            {
+                x
+            }
+            (Intrinsic::MathFloor | Intrinsic::MathCeil | Intrinsic::MathTrunc | Intrinsic::MathRound, &[x]) => {
+                let x = self.double(x, seen);
+                let whole = match intrinsic {
+                    Intrinsic::MathFloor => on_double(self, Op::Round(Rounding::Floor), &[x]),
+                    Intrinsic::MathTrunc => on_double(self, Op::Round(Rounding::Trunc), &[x]),
+                    Intrinsic::MathCeil => on_double(self, Op::Round(Rounding::Ceil), &[x]),
+                    _ => {
+                        let (ceiling, half, one) = (
+                            on_double(self, Op::Round(Rounding::Ceil), &[x]),
+                            self.double_constant(0.5),
+                            self.double_constant(1.0),
+                        );
+                        let [middle, below] =
+                            [half, one].map(|step| on_double(self, Op::Double(BinaryOp::Sub), &[ceiling, step]));
+                        let too_high = self.emit(Op::CompareDoubles(Comparison::Greater), Repr::Bool, &[middle, x]);
+                        self.select(too_high, below, ceiling)
+                    }
+                };
+                if self.may_guess() { self.int(whole) } else { whole }
+            }
+            (Intrinsic::MathMin | Intrinsic::MathMax, &[first, ref rest @ ..]) if !rest.is_empty() => {
+                let (comparison, op) = if matches!(intrinsic, Intrinsic::MathMin) {
+                    (Comparison::Less, Op::Min)
+                } else {
+                    (Comparison::Greater, Op::Max)
+                };
+                if arguments.iter().all(|&argument| self.looks_like_int(argument)) {
+                    let ints: Vec<NodeId> = arguments.iter().map(|&argument| self.int(argument)).collect();
+                    ints.into_iter().reduce(|best, next| self.extreme(comparison, best, next))?
+                } else {
+                    rest.iter().fold(first, |best, &next| on_double(self, op, &[best, next]))
+                }
+            }
+            (Intrinsic::MathImul, &[a, b]) => {
+                let (a, b) = (self.truncated(a, seen), self.truncated(b, seen));
+                self.wrapping(BinaryOp::Mul, a, b)
+            }
+            (Intrinsic::MathClz32, &[x]) => {
+                let int = self.truncated(x, seen);
+                self.emit_int(Op::LeadingZeros, Range::up_to(32), &[int])
+            }
+            (Intrinsic::IsNaN, &[x]) if self.may_guess() => {
+                self.expect_types(x, Types::NUMBER, DeoptReason::NotNumber);
+                let x = self.double(x, Types::NUMBER);
+                self.emit(Op::CompareDoubles(Comparison::NotEqual), Repr::Bool, &[x, x])
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,410 @@
+//! Named properties and globals: cache entries become guards and loads.
+
+use smallvec::SmallVec;
+use surmise_bytecode::{CallSlot, Comparison, Const, PropertySlot};
+use surmise_deopt::DeoptReason;
+use surmise_runtime::helpers::Helper;
+use surmise_runtime::{Intrinsic, ShapeId, Slot, StoreMode, Types, Value};
+use surmise_snapshot::{Access, CallTarget, Callee, Known, Location, Profile};
+
+use super::Builder;
+use super::calls::Call;
+use super::facts::Range;
+use crate::ir::*;
+use crate::place::Place;
+
+/// The shapes for which an access does the same.
+struct Case<T> {
+    shapes: SmallVec<[ShapeId; 4]>,
+    action: T,
+}
+
+/// Joins two accesses that differ at most in what a field can hold.
+fn joined(a: Access, b: Access, storing: bool) -> Option<Access> {
+    match (a, b) {
+        (Access::Slot(a), Access::Slot(b)) if !storing && (a.holder, a.slot) == (b.holder, b.slot) => {
+            Some(Access::Slot(Location { types: a.types | b.types, ..a }))
+        }
+        _ => (a == b).then_some(a),
+    }
+}
+
+impl Builder<'_, '_> {
+    /// The shapes to compile for: the one that the value is known or certain to have, or else those of the profile.
+    fn shapes_of(&mut self, value: NodeId, profile: Profile) -> Option<SmallVec<[ShapeId; 4]>> {
+        let known = match self.types(value) {
+            Types::STRING => Some(ShapeId::STRING),
+            Types::OBJECT if self.known(value).is_none() => self.peek(Place::SHAPE, value).map(|id| ShapeId(id as u32)),
+            _ => self
+                .known(value)
+                .and_then(|known| self.snapshot.shape_now(known))
+                .filter(|&shape| shape != ShapeId::NONE && self.may_speculate()),
+        };
+        match (known, profile) {
+            (None, Profile::Shapes(shapes)) if self.may_speculate() => Some(shapes),
+            (known, Profile::NeverRan) => {
+                self.never_ran();
+                known.map(|shape| [shape][..].into())
+            }
+            (known, _) => known.map(|shape| [shape][..].into()),
+        }
+    }
+
+    fn cases(
+        &mut self,
+        shapes: &[ShapeId],
+        storing: bool,
+        mut plan: impl FnMut(&mut Self, ShapeId) -> Option<Access>,
+    ) -> Option<Vec<Case<Access>>> {
+        let mut cases: Vec<Case<Access>> = Vec::new();
+        for &shape in shapes {
+            let action = plan(self, shape)?;
+            match cases.iter_mut().find_map(|case| Some((joined(case.action, action, storing)?, case))) {
+                Some((action, case)) => {
+                    case.action = action;
+                    case.shapes.push(shape);
+                }
+                None => cases.push(Case { shapes: [shape][..].into(), action }),
+            }
+        }
+        Some(cases)
+    }
+
+    /// The value's shape id. Guards that it is a cell, unless a shape says otherwise.
+    fn shape_id(&mut self, value: NodeId, shapes: &[ShapeId]) -> NodeId {
+        let immediates = [(Types::NUMBER, ShapeId::NUMBER), (Types::BOOLEAN, ShapeId::BOOLEAN)];
+        if let Some(&(types, id)) = immediates.iter().find(|immediate| shapes.contains(&immediate.1)) {
+            let rest: Vec<ShapeId> = shapes.iter().copied().filter(|&shape| shape != id).collect();
+            let test = self.has_type(value, types);
+            return self.choose(
+                test,
+                |builder| builder.int_constant(id.0 as i32),
+                |builder| builder.shape_id(value, &rest),
+            );
+        }
+        if shapes == [ShapeId::STRING] || self.is(value, Types::STRING) {
+            self.expect_types(value, Types::STRING, DeoptReason::NotString);
+            return self.int_constant(ShapeId::STRING.0 as i32);
+        }
+        self.expect_types(value, Types::CELL, DeoptReason::NotObject);
+        let cell = self.tagged(value);
+        self.load(Place::SHAPE, cell)
+    }
+
+    fn on_shapes<T>(
+        &mut self,
+        value: NodeId,
+        cases: &[Case<T>],
+        mut body: impl FnMut(&mut Self, &T) -> NodeId,
+    ) -> NodeId {
+        let all: Vec<ShapeId> = cases.iter().flat_map(|case| case.shapes.clone()).collect();
+        let id = self.shape_id(value, &all);
+        let test =
+            |builder: &mut Self, case: &Case<T>| builder.one_of(id, case.shapes.iter().map(|shape| shape.0 as i32));
+        self.dispatch(cases, DeoptReason::WrongShape, test, |builder, case| {
+            if case.shapes.iter().all(|shape| !shape.is_primitive()) {
+                builder.learn_types(value, Types::OBJECT);
+            } else if case.shapes[..] == [ShapeId::STRING] {
+                builder.learn_types(value, Types::STRING);
+            }
+            body(builder, &case.action)
+        })
+    }
+
+    /// The owner of a location, and what its place is relative to.
+    fn base_of(&mut self, receiver: NodeId, location: Location) -> (NodeId, NodeId) {
+        let owner = location.holder.map_or(receiver, |holder| self.constant(holder));
+        (owner, if location.slot.is_inline() { owner } else { self.load(Place::SLOTS, owner) })
+    }
+
+    fn read(&mut self, access: Access, object: NodeId, receiver: NodeId, name: Known) -> NodeId {
+        match access {
+            Access::Constant(value) => self.constant(value),
+            Access::Slot(location) | Access::Add { location, .. } => {
+                let (_, base) = self.base_of(object, location);
+                let value = self.load(Place::field(location.slot, name), base);
+                self.learn_types(value, location.types);
+                value
+            }
+            Access::Call(getter) => self.call_accessor(getter, receiver, Vec::new()),
+            Access::ArrayLength => {
+                let length = self.load(Place::ARRAY_LENGTH, object);
+                let length = self.emit(Op::UnsignedToDouble, Repr::Double, &[length]);
+                if self.may_speculate() { self.int(length) } else { length }
+            }
+            Access::StringLength => self.string_length(object),
+        }
+    }
+
+    pub(super) fn string_length(&mut self, string: NodeId) -> NodeId {
+        if let Some(length) = self.known(string).and_then(|known| self.snapshot.string_length(known)) {
+            return self.int_constant(length);
+        }
+        let length = self.load(Place::STRING_LENGTH, string);
+        self.learn_range(length, Range::up_to(surmise_runtime::Str::MAX_LEN as i64));
+        length
+    }
+
+    fn call_accessor(&mut self, function: Known, this: NodeId, arguments: Vec<NodeId>) -> NodeId {
+        let callee = self.constant(function);
+        self.call(Call { callee, this, new_target: None, arguments }, 1.0)
+    }
+
+    /// `None` if the access must be generic.
+    pub(super) fn load_named(
+        &mut self,
+        object: NodeId,
+        receiver: NodeId,
+        name: Known,
+        profile: Profile,
+    ) -> Option<NodeId> {
+        let known = self.known(object);
+        if let Some(access) = known.and_then(|known| self.snapshot.dictionary_property(known, name, false)) {
+            self.rely_on_assumptions();
+            return Some(self.read(access, object, receiver, name));
+        }
+        let shapes = self.shapes_of(object, profile)?;
+        let cases = self.cases(&shapes, false, |builder, shape| builder.snapshot.load(shape, name, known))?;
+        if !cases.iter().all(|case| {
+            matches!(
+                case.action,
+                Access::Slot(Location { holder: None, types: Types::ANY, .. })
+                    | Access::ArrayLength
+                    | Access::StringLength
+            )
+        }) {
+            self.rely_on_assumptions();
+        }
+        if let Some((offset, types)) = self.select_offset(object, &cases) {
+            let value = self.load_at(Place::field(Slot::inline(0), name), object, Some(offset));
+            self.learn_types(value, types.into_iter().collect());
+            return Some(value);
+        }
+        Some(self.on_shapes(object, &cases, |builder, &access| builder.read(access, object, receiver, name)))
+    }
+
+    /// With several shapes that keep a field in different in-object slots, picks the slot without a branch that
+    /// could be mispredicted. Gives its index, and what each case's field can hold.
+    fn select_offset(&mut self, object: NodeId, cases: &[Case<Access>]) -> Option<(NodeId, Vec<Types>)> {
+        let in_object = |case: &Case<Access>| match case.action {
+            Access::Slot(location) if location.holder.is_none() && location.slot.is_inline() => Some(location),
+            _ => None,
+        };
+        let locations: Vec<Location> =
+            cases.iter().map(in_object).collect::<Option<_>>().filter(|_| cases.len() > 2)?;
+        let id = self.shape_id(object, &[]);
+        let mut index = self.int_constant(-1);
+        for (case, location) in cases.iter().zip(&locations) {
+            let slot =
+                self.int_constant(((location.slot.offset() - Slot::inline(0).offset()) / size_of::<Value>()) as i32);
+            for shape in &case.shapes {
+                let matches = self.compare_with(Comparison::Equal, id, shape.0 as i32);
+                index = self.select(matches, slot, index);
+            }
+        }
+        let found = self.compare_with(Comparison::GreaterEqual, index, 0);
+        self.guard(found, DeoptReason::WrongShape);
+        self.learn_types(object, Types::OBJECT);
+        Some((index, locations.iter().map(|location| location.types).collect()))
+    }
+
+    pub(super) fn select(&mut self, test: NodeId, then: NodeId, otherwise: NodeId) -> NodeId {
+        match self.known_int(test) {
+            Some(outcome) => [otherwise, then][usize::from(outcome != 0)],
+            None => {
+                let chosen = self.emit(Op::Select, self.repr(then), &[test, then, otherwise]);
+                self.learn_range(chosen, self.range(then).join(self.range(otherwise)));
+                chosen
+            }
+        }
+    }
+
+    pub(super) fn get_property(
+        &mut self,
+        object: NodeId,
+        receiver: NodeId,
+        name: Const,
+        slot: PropertySlot,
+    ) -> Option<NodeId> {
+        let (name, profile) = (self.literal(name), self.snapshot.profile(self.subject(), slot));
+        let is_megamorphic = matches!(profile, Profile::Generic);
+        self.load_named(object, receiver, name, profile).or_else(|| {
+            let (key, site) = (self.constant(name), self.snapshot.site_address(self.subject(), slot));
+            (object == receiver).then(|| self.cached_load(Helper::LoadNamed, object, key, site, is_megamorphic))
+        })
+    }
+
+    /// A load through the site's live cache. In a loop, the shared cache is first probed in line.
+    pub(super) fn cached_load(
+        &mut self,
+        helper: Helper,
+        object: NodeId,
+        key: NodeId,
+        site: usize,
+        probes: bool,
+    ) -> NodeId {
+        let (object, key, site) = (self.tagged(object), self.tagged(key), self.word_constant(site as u64));
+        if !probes || self.loops.is_empty() {
+            return self.helper(helper, &[object, key, site]);
+        }
+        let found = self.emit(Op::ProbeCache, Repr::Tagged, &[object, key]);
+        let missed = self.is_value(found, Value::HOLE);
+        let hit = self.split_rare(missed);
+        let slow = self.helper(helper, &[object, key, site]);
+        let slow = self.leave_with(slow);
+        self.enter(hit);
+        let hit = self.leave_with(found);
+        self.merge_values(vec![hit, slow])
+    }
+
+    fn write(&mut self, access: Access, object: NodeId, name: Known, value: NodeId) {
+        let (location, next) = match access {
+            Access::Slot(location) => (location, None),
+            Access::Add { location, next } => (location, Some(next)),
+            Access::Call(setter) => {
+                self.call_accessor(setter, object, vec![value]);
+                return;
+            }
+            Access::Constant(_) | Access::ArrayLength | Access::StringLength => unreachable!("not a way to store"),
+        };
+        let value = self.conformed(value, location.types);
+        if next.is_some() && !location.slot.is_inline() {
+            self.make_room_for(object, location.slot);
+        }
+        let (owner, base) = self.base_of(object, location);
+        self.store_at(Place::field(location.slot, name), owner, base, None, value, Barrier::Slot);
+        if let Some(next) = next {
+            let next = self.int_constant(next.0 as i32);
+            self.store(Place::SHAPE, object, next, Barrier::None);
+        }
+    }
+
+    fn make_room_for(&mut self, object: NodeId, slot: Slot) {
+        const FIRST_CAPACITY: usize = 4;
+        let slots = self.load(Place::SLOTS, object);
+        if self.op(slots) == Op::WordConstant(surmise_runtime::layout::empty_storage() as u64) && slot.offset() == 0 {
+            let storage = self.new_storage(&[], FIRST_CAPACITY);
+            return self.store(Place::SLOTS, object, storage, Barrier::Cell);
+        }
+        let capacity = self.load(Place::SLOT_CAPACITY, slots);
+        let is_full = self.compare_with(Comparison::LessEqual, capacity, (slot.offset() / size_of::<Value>()) as i32);
+        self.rarely(is_full, |builder| _ = builder.helper(Helper::GrowSlots, &[object]));
+    }
+
+    pub(super) fn store_named(
+        &mut self,
+        object: NodeId,
+        name: Known,
+        value: NodeId,
+        profile: Profile,
+        mode: StoreMode,
+    ) -> Option<()> {
+        let own = self.known(object).filter(|_| !mode.defines() && !matches!(profile, Profile::NeverRan));
+        if let Some(access) = own.and_then(|known| self.snapshot.dictionary_property(known, name, true)) {
+            self.rely_on_assumptions();
+            self.write(access, object, name, value);
+            return Some(());
+        }
+        let shapes = self.shapes_of(object, profile).filter(|_| self.may_speculate())?;
+        let cases = self.cases(&shapes, true, |builder, shape| builder.snapshot.store(shape, name, mode))?;
+        if !cases.iter().all(|case| matches!(case.action, Access::Slot(_))) {
+            self.rely_on_assumptions();
+        }
+        self.on_shapes(object, &cases, |builder, &access| {
+            builder.write(access, object, name, value);
+            builder.constant(Known::UNDEFINED)
+        });
+        Some(())
+    }
+
+    pub(super) fn set_property(
+        &mut self,
+        object: NodeId,
+        name: Const,
+        value: NodeId,
+        slot: PropertySlot,
+        mode: StoreMode,
+    ) -> Option<()> {
+        let (name, profile) = (self.literal(name), self.snapshot.profile(self.subject(), slot));
+        self.store_named(object, name, value, profile, mode)
+    }
+
+    pub(super) fn load_global(&mut self, name: Const, slot: PropertySlot) -> Option<NodeId> {
+        if !self.snapshot.global_has_run(self.subject(), slot) {
+            self.never_ran();
+        }
+        let (name, unused) = (self.literal(name), self.constant(Known::UNDEFINED));
+        let access = self.snapshot.global(name, false)?;
+        self.rely_on_assumptions();
+        Some(self.read(access, unused, unused, name))
+    }
+
+    pub(super) fn store_global(&mut self, name: Const, value: NodeId, slot: PropertySlot) -> Option<()> {
+        if !self.snapshot.global_has_run(self.subject(), slot) {
+            return self.never_ran();
+        }
+        let name = self.literal(name);
+        let access = self.snapshot.global(name, true)?;
+        self.rely_on_assumptions();
+        self.write(access, value, name, value);
+        Some(())
+    }
+
+    pub(super) fn get_prototype(&mut self, object: NodeId, slot: PropertySlot) -> Option<NodeId> {
+        let profile = self.snapshot.profile(self.subject(), slot);
+        let shapes = self.shapes_of(object, profile)?;
+        let cases =
+            self.cases(&shapes, false, |builder, shape| builder.snapshot.prototype(shape).map(Access::Constant))?;
+        Some(self.on_shapes(object, &cases, |builder, &access| builder.read(access, object, object, Known::UNDEFINED)))
+    }
+
+    /// Guards, if `seen` or known, that the value is an array whose iteration just walks its elements.
+    pub(super) fn expect_plain_array(&mut self, value: NodeId, seen: bool) -> Option<()> {
+        (seen && self.may_guess() && self.snapshot.assume_plain_array_iteration()).then_some(())?;
+        self.rely_on_assumptions();
+        let cases = [Case { shapes: [self.snapshot.array_shape()][..].into(), action: () }];
+        self.on_shapes(value, &cases, |builder, ()| builder.constant(Known::UNDEFINED));
+        Some(())
+    }
+
+    /// The `prototype` of a known function, if reading it runs no JavaScript.
+    pub(super) fn prototype_property(&mut self, function: Known) -> Option<NodeId> {
+        let (name, shape) = (self.snapshot.key(|vm| vm.names.prototype), self.snapshot.shape_now(function)?);
+        let is_data =
+            matches!(self.snapshot.load(shape, name, Some(function)), Some(Access::Constant(_) | Access::Slot(_)));
+        let function = self.constant(function);
+        is_data.then(|| self.load_named(function, function, name, Profile::Generic))?
+    }
+
+    pub(super) fn instance_of(&mut self, value: NodeId, class: NodeId, slot: CallSlot) -> Option<NodeId> {
+        let profile = self.snapshot.call_profile(self.subject(), slot);
+        if profile.never_ran {
+            self.never_ran();
+        }
+        let known = match (self.known(class), &profile.targets[..]) {
+            _ if !self.may_speculate() => return None,
+            (Some(known), _) | (None, &[(CallTarget::Exactly(known), _)]) => known,
+            _ => return None,
+        };
+        let (name, shape) = (self.snapshot.key(|vm| vm.symbols.has_instance), self.snapshot.shape_now(known)?);
+        let Some(Access::Constant(method)) = self.snapshot.load(shape, name, Some(known)) else { return None };
+        let is_plain = matches!(
+            self.snapshot.shape_kind(shape),
+            Some(surmise_runtime::Kind::Closure | surmise_runtime::Kind::Native)
+        );
+        (is_plain && matches!(self.snapshot.callee(method), Callee::Intrinsic(Intrinsic::FunctionHasInstance)))
+            .then_some(())?;
+        let class = self.expect_value(class, known, DeoptReason::WrongTarget);
+        self.load_named(class, class, name, Profile::Generic)?;
+        let prototype = self.prototype_property(known)?;
+        self.expect_types(prototype, Types::OBJECT, DeoptReason::NotObject);
+        let is_object = self.has_type(value, Types::OBJECT);
+        let search = |builder: &mut Self| {
+            let answer = builder.emit_int(Op::FindPrototype, Range::up_to(2), &[value, prototype]);
+            let is_certain = builder.compare_with(Comparison::Less, answer, 2);
+            builder.guard(is_certain, DeoptReason::WrongType);
+            builder.compare_with(Comparison::NotEqual, answer, 0)
+        };
+        Some(self.choose(is_object, search, |builder| builder.bool_constant(false)))
+    }
+}

@@ -1,0 +1,154 @@
+//! What generated code calls. Each helper takes the machine and up to four words, and gives one.
+
+use surmise_bytecode::{Instr, Pc};
+use surmise_feedback::{KeyedSite, PropertySite};
+
+use crate::*;
+
+/// The most that a helper may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Reach {
+    /// Its result depends only on its arguments.
+    Pure,
+    /// Nothing that a script can see, but it may allocate.
+    Allocates,
+    /// Also may give [`Value::EXCEPTION`], which records the stack.
+    Throws,
+    /// Changes one object's storage, which may fire a watchpoint.
+    Storage,
+    /// Runs JavaScript.
+    Anything,
+}
+
+macro_rules! helpers {
+    ($($(#[$doc:meta])* $name:ident: $reach:ident |$vm:ident $(, $arg:ident: $ty:ty)*| -> $result:ty $body:block)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Helper { $($(#[$doc])* $name,)* }
+
+        impl Helper {
+            pub fn reach(self) -> Reach {
+                match self { $(Helper::$name => Reach::$reach,)* }
+            }
+
+            pub fn address(self) -> usize {
+                match self {$(
+                    Helper::$name => {
+                        #[allow(unused_unsafe, reason = "only some helpers need it")]
+                        unsafe extern "C" fn helper($vm: &mut Vm $(, $arg: $ty)*) -> $result {
+                            // SAFETY: generated code passes what the signature says, having checked it.
+                            unsafe { $body }
+                        }
+                        helper as *const () as usize
+                    }
+                )*}
+            }
+        }
+    };
+}
+
+/// Optimized code does not keep the current realm up to date, but it has recorded where it is.
+#[inline(always)]
+unsafe fn running_context(vm: &mut Vm) -> Gc<Boxed<Context>> {
+    // SAFETY: the caller is optimized code, which has linked its frame.
+    let context = unsafe { (*(*vm.top_frame.cast::<OptimizedFrame>()).position).position.context };
+    vm.realm = context.realm;
+    context
+}
+
+helpers! {
+    /// Gives whether the instruction jumped, as a boolean value.
+    Execute: Anything |vm, registers: *mut Value, instr: &Instr, arguments: *const Value, argument_count: usize| -> Value {
+        let activation = Activation { context: running_context(vm), registers, arguments, argument_count };
+        Thrown::encode(vm.execute(&activation, instr).map(|jump| Value::bool(jump.0 == 0)))
+    }
+    Call: Anything |vm, window: *const Value, count: usize| -> Value {
+        running_context(vm);
+        Thrown::encode(vm.call_window(window, count))
+    }
+    Construct: Anything |vm, window: *mut Value, count: usize, new_target: Value| -> Value {
+        running_context(vm);
+        Thrown::encode(vm.construct_window(window, count, new_target))
+    }
+    /// Takes a call's window, which holds the coroutine and then the live registers.
+    Suspend: Anything |vm, values: *const Value, count: usize, resume_at: usize| -> Value {
+        vm.suspend(values.read(), Pc(resume_at as u32), std::slice::from_raw_parts(values.add(1), count + 1));
+        Value::UNDEFINED
+    }
+    LoadNamed: Anything |vm, object: Value, key: Key, site: &mut PropertySite| -> Value {
+        running_context(vm);
+        Thrown::encode(vm.load_named(site, object, key, object))
+    }
+    LoadKeyed: Anything |vm, object: Value, key: Value, site: &mut KeyedSite| -> Value {
+        running_context(vm);
+        Thrown::encode(vm.load_keyed(site, object, key))
+    }
+    /// Checks the depth, and serves any request.
+    Poll: Throws |vm| -> Value {
+        Thrown::encode(vm.check_depth().and_then(|()| vm.poll()).map(|()| Value::UNDEFINED))
+    }
+    /// Throws on if the pending exception is one that scripts cannot catch.
+    CheckCatchable: Throws |vm| -> Value {
+        if vm.can_catch() { Value::UNDEFINED } else { Value::EXCEPTION }
+    }
+    TakeCaught: Storage |vm| -> Value {
+        vm.take_caught()
+    }
+    Concat: Throws |vm, left: Gc<Str>, right: Gc<Str>| -> Value {
+        Thrown::encode(vm.concat(left, right).map(Value::from))
+    }
+    /// For a primitive that is no symbol.
+    ToString: Pure |vm, value: Value| -> Value {
+        Thrown::encode(vm.to_string(value).map(Value::from))
+    }
+    StrictlyEqual: Pure |vm, a: Value, b: Value| -> Value {
+        vm.strictly_equal(a, b).into()
+    }
+    Truncate: Pure |_vm, double: u64| -> i64 {
+        numeric::to_int32(f64::from_bits(double)).into()
+    }
+    IsTruthy: Pure |_vm, value: Value| -> Value {
+        value.is_truthy().into()
+    }
+    Typeof: Pure |vm, value: Value| -> Value {
+        vm.type_string(Vm::type_name(value))
+    }
+    /// Gives the address of the units.
+    Flatten: Allocates |vm, string: Gc<Str>| -> usize {
+        with_units!(string.units(vm), |units| units.as_ptr() as usize)
+    }
+    UnitString: Pure |vm, unit: usize| -> Value {
+        vm.unit_string(unit as u16).into()
+    }
+    Allocate: Allocates |vm, bytes: usize| -> usize {
+        vm.heap.allocate(bytes).as_ptr() as usize
+    }
+    RememberCell: Allocates |vm, owner: Gc<Values>| -> usize {
+        vm.barrier(owner);
+        0
+    }
+    RememberSlot: Allocates |vm, owner: Gc<Object>, slot: *mut Value| -> usize {
+        vm.remember_slot(owner, slot);
+        0
+    }
+    GrowSlots: Storage |vm, object: Gc<Object>| -> usize {
+        object.grow_slots(vm);
+        0
+    }
+    /// Makes room for an index, and gives `false` instead if the elements ought to become sparse.
+    GrowElements: Storage |vm, object: Gc<Object>, index: usize| -> Value {
+        let stays_dense = object.can_stay_dense(index as u32);
+        if stays_dense {
+            object.reserve_elements(vm, index as u32 as usize + 1);
+        }
+        stays_dense.into()
+    }
+    WidenToDouble: Storage |_vm, array: Gc<Object>| -> usize {
+        array.widen_elements(Indexing::Double);
+        0
+    }
+    /// For a dense array, far below the greatest length.
+    Push: Storage |vm, array: Gc<Array>, value: Value| -> usize {
+        array.push(vm, value);
+        0
+    }
+}

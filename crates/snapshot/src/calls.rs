@@ -1,0 +1,85 @@
+//! Call targets.
+
+use smallvec::SmallVec;
+use surmise_bytecode::CallSlot;
+use surmise_runtime::*;
+
+use crate::{Known, Snapshot, Subject};
+
+#[derive(Clone, Copy, Debug)]
+pub enum CallTarget {
+    Exactly(Known),
+    /// Any closure with this context.
+    Family(Subject),
+}
+
+#[derive(Clone, Debug)]
+pub struct CallProfile {
+    pub never_ran: bool,
+    /// With the number of calls of each, commonest first. Empty if there were too many.
+    pub targets: SmallVec<[(CallTarget, u32); 2]>,
+    pub calls: u32,
+    pub results: Types,
+}
+
+/// What kind of function a known value is.
+#[derive(Clone, Debug)]
+pub enum Callee {
+    Closure(Subject),
+    Intrinsic(Intrinsic),
+    Bound { target: Known, this: Known, arguments: Vec<Known> },
+    Other,
+}
+
+/// The object that `new` starts with, for as long as the constructor's `prototype` is this one.
+#[derive(Clone, Copy, Debug)]
+pub struct Instantiation {
+    pub prototype: Known,
+    pub shape: ShapeId,
+    pub inline_slots: u8,
+}
+
+impl Snapshot<'_> {
+    pub fn call_profile(&mut self, subject: Subject, slot: CallSlot) -> CallProfile {
+        let site = subject.context().site(slot);
+        let sole = site.targets().len() == 1;
+        let mut targets = SmallVec::<[_; 2]>::new();
+        for target in site.targets() {
+            let callee = self.known(target.callee);
+            targets.push((
+                self.subject_in(callee).map_or(CallTarget::Exactly(callee), CallTarget::Family),
+                if sole { site.calls } else { target.calls },
+            ));
+        }
+        targets.sort_by_key(|target| std::cmp::Reverse(target.1));
+        CallProfile { never_ran: site.never_ran(), targets, calls: site.calls, results: site.results }
+    }
+
+    pub fn callee(&mut self, function: Known) -> Callee {
+        let Some(function) = function.present() else { return Callee::Other };
+        if let Some(closure) = Closure::of(function) {
+            Callee::Closure(self.subject(closure.context))
+        } else if let Some(bound) = function.as_instance::<Bound>() {
+            let arguments = bound.arguments.as_slice().iter().map(|&argument| self.known(argument)).collect();
+            Callee::Bound { target: self.known(bound.target.into()), this: self.known(bound.this), arguments }
+        } else {
+            let native = Native::of(function).filter(|native| native.realm == self.vm.realm);
+            native.and_then(|native| native.builtin.intrinsic).map_or(Callee::Other, Callee::Intrinsic)
+        }
+    }
+
+    pub fn instantiation(&mut self, constructor: Known) -> Option<Instantiation> {
+        let constructor = Closure::object(Closure::of(constructor.present()?)?);
+        let prototype = self
+            .vm
+            .lookup(constructor, self.vm.names.prototype)
+            .and_then(|property| constructor.slot(property.slot).as_object())?;
+        let shape = self.vm.root_shape(Kind::Object, Some(prototype), InlineSlots::Learned);
+        self.vm.settle_inline_slots(shape);
+        Some(Instantiation {
+            prototype: self.known(prototype.into()),
+            shape: self.pin_shape(shape),
+            inline_slots: self.vm.shape(shape).inline_slots(),
+        })
+    }
+}

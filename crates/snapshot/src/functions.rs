@@ -1,0 +1,143 @@
+//! Bytecode, and the feedback that needs no interpretation.
+
+use surmise_bytecode::{AllocSlot, Const, Function, FunctionKind, KeyedSlot, Liveness, Pc, TypeSlot};
+use surmise_feedback::{KeyedFlags, Operands, SiteSlot};
+use surmise_runtime::*;
+
+use crate::{Known, Snapshot};
+
+/// A function with one set of feedback: a pinned context.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Subject(pub(crate) Known);
+
+impl Subject {
+    pub fn cell(self) -> Known {
+        self.0
+    }
+
+    pub(crate) fn context(self) -> Gc<Boxed<Context>> {
+        // SAFETY: it was made from a context, which is pinned.
+        unsafe { self.0.value().assume() }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct FunctionInfo<'vm> {
+    pub subject: Subject,
+    pub bytecode: &'vm Function,
+    pub liveness: &'vm Liveness,
+    pub kind: FunctionKind,
+    /// The fuel that it has burned in the interpreter.
+    pub heat: u32,
+    pub argument_types: [Types; 8],
+}
+
+#[derive(Clone, Debug)]
+pub struct KeyedProfile {
+    pub indexings: smallvec::SmallVec<[Indexing; 4]>,
+    pub flags: KeyedFlags,
+    pub values: Types,
+    /// The only name that has come.
+    pub name: Option<Known>,
+}
+
+impl<'vm> Snapshot<'vm> {
+    pub fn subject(&mut self, context: Gc<Boxed<Context>>) -> Subject {
+        Subject(self.known(Value::cell(context)))
+    }
+
+    /// The subject that a known word of a closure names.
+    pub fn subject_in(&self, cell: Known) -> Option<Subject> {
+        cell.present()?.as_boxed::<Context>().map(|_| Subject(cell))
+    }
+
+    pub fn kind_of(&self, subject: Subject) -> FunctionKind {
+        subject.context().kind
+    }
+
+    /// The number of instructions, if the function has run and belongs to this realm.
+    pub fn size(&self, subject: Subject) -> Option<usize> {
+        let context = subject.context();
+        (context.has_run() && context.realm == self.vm.realm).then(|| context.code.body().function.code.len())
+    }
+
+    /// The function must have run.
+    pub fn function(&self, subject: Subject) -> FunctionInfo<'vm> {
+        let context = subject.context();
+        // SAFETY: the code is pinned, and a body never changes.
+        let body: &'vm Body = unsafe { &*std::ptr::from_ref(context.code.body()) };
+        FunctionInfo {
+            subject,
+            bytecode: &body.function,
+            liveness: body.liveness(),
+            kind: context.kind,
+            heat: context.heat,
+            argument_types: context.argument_types,
+        }
+    }
+
+    pub fn constant(&mut self, subject: Subject, index: Const) -> Known {
+        self.known(subject.context().code.body().constant(index))
+    }
+
+    pub fn failures(&self, subject: Subject, pc: Pc) -> Failures {
+        subject.context().failures.iter().find(|failure| failure.0 == pc).map(|failure| failure.1).unwrap_or_default()
+    }
+
+    pub fn operands(&self, subject: Subject, slot: TypeSlot) -> Operands {
+        *subject.context().site(slot)
+    }
+
+    /// For generated code that keeps the site's cache alive.
+    pub fn site_address<S: SiteSlot>(&self, subject: Subject, slot: S) -> usize {
+        std::ptr::from_mut(subject.context().site(slot)) as usize
+    }
+
+    pub fn keyed(&mut self, subject: Subject, slot: KeyedSlot) -> KeyedProfile {
+        let site = subject.context().site(slot);
+        let name = site.flags.contains(KeyedFlags::ONE_NAME).then(|| site.key.to_value(self.vm));
+        KeyedProfile {
+            indexings: site.indexings().collect(),
+            flags: site.flags,
+            values: site.values,
+            name: name.map(|name| self.known(name)),
+        }
+    }
+
+    /// `None` if the site never ran.
+    pub fn array_kind(&self, subject: Subject, slot: AllocSlot) -> Option<Indexing> {
+        let site = subject.context().site(slot);
+        (site.elements != Indexing::None).then(|| site.element_kind())
+    }
+
+    /// An object literal's shape, its number of in-object slots, and what each field admits.
+    pub fn literal(&mut self, subject: Subject, slot: AllocSlot) -> Option<(ShapeId, u8, Vec<Types>)> {
+        let id = Some(subject.context().site(slot).shape).filter(|&id| id != ShapeId::NONE)?;
+        let shape = self.vm.shape(id);
+        Some((
+            self.pin_shape(id),
+            shape.inline_slots(),
+            shape.properties().map(|property| shape.representation(property)).collect(),
+        ))
+    }
+
+    /// The context and the shape of the closures from one site.
+    pub fn closure_site(&mut self, subject: Subject, slot: AllocSlot) -> Option<(Subject, ShapeId)> {
+        let context = Some(subject.context().site(slot).cell).filter(|cell| !cell.is_hole())?.as_boxed::<Context>()?;
+        // Optimized code does not count the closures that it makes.
+        context.edit_untraced().closures = u8::MAX;
+        Some((self.subject(context), self.pin_shape(context.closure_shape)))
+    }
+
+    /// The address of a record for stack traces. `caller` is that of the call through which the function was
+    /// inlined, or zero.
+    pub fn position(&mut self, subject: Subject, pc: Pc, caller: usize) -> usize {
+        let record = Box::new(InlinedPosition {
+            position: Position { context: subject.context(), pc },
+            caller: caller as *const _,
+        });
+        let address = &raw const *record as usize;
+        self.pins.positions.push(record);
+        address
+    }
+}

@@ -1,0 +1,105 @@
+//! The optimizer's only view of a running engine.
+//!
+//! While the optimizer builds its graph, on the engine's thread and with JavaScript stopped, it asks a [`Snapshot`]
+//! about bytecode, feedback, shapes and constants. Every answer is plain `Send` data. The snapshot pins each cell
+//! that it has named, and watches each fact that it has promised, so the rest of the compilation can run on another
+//! thread. Asking on demand lets constants lead to further constants, as they do through composed closures.
+
+mod calls;
+mod constants;
+mod functions;
+mod properties;
+
+pub use calls::{CallProfile, CallTarget, Callee, Instantiation};
+pub use constants::{Known, TypedArray};
+pub use functions::{FunctionInfo, KeyedProfile, Subject};
+pub use properties::{Access, Location, Profile};
+use surmise_runtime::*;
+
+/// Everything that compiled code refers to. It must be traced for as long as the code may run.
+#[derive(Default)]
+pub struct Pins {
+    values: Vec<Value>,
+    shapes: Vec<ShapeId>,
+    #[expect(clippy::vec_box, reason = "code holds their addresses")]
+    positions: Vec<Box<InlinedPosition>>,
+    pub assumptions: Assumptions,
+}
+
+impl Trace for Pins {
+    fn trace(&self, visitor: &mut Visitor) {
+        self.values.trace(visitor);
+        self.shapes.iter().for_each(|&shape| visitor.pin_shape(shape));
+    }
+}
+
+impl Drop for Pins {
+    /// Lets watchpoints forget the code.
+    fn drop(&mut self) {
+        self.assumptions.invalidate();
+    }
+}
+
+/// Nothing may collect or run JavaScript while one exists, which its borrow of the machine ensures.
+pub struct Snapshot<'vm> {
+    vm: &'vm mut Vm,
+    pins: Pins,
+}
+
+/// Where generated code finds parts of the machine that are not inside it.
+#[derive(Clone, Copy, Debug)]
+pub struct Addresses {
+    pub interrupt: usize,
+    pub broken_flag: usize,
+    pub load_cache: usize,
+}
+
+impl<'vm> Snapshot<'vm> {
+    /// The machine's current realm must be that of the function to compile.
+    pub fn new(vm: &'vm mut Vm) -> Snapshot<'vm> {
+        Snapshot { vm, pins: Pins::default() }
+    }
+
+    pub fn finish(mut self) -> Pins {
+        self.pins.values.sort_unstable_by_key(|value| value.bits());
+        self.pins.values.dedup();
+        self.pins.shapes.sort_unstable();
+        self.pins.shapes.dedup();
+        self.pins
+    }
+
+    pub fn addresses(&self) -> Addresses {
+        Addresses {
+            interrupt: self.vm.interrupt.as_ptr() as usize,
+            broken_flag: self.pins.assumptions.flag_address(),
+            load_cache: self.vm.load_cache.address(),
+        }
+    }
+
+    fn pin_shape(&mut self, shape: ShapeId) -> ShapeId {
+        self.pins.shapes.push(shape);
+        shape
+    }
+
+    fn watch(&self, watchpoint: &Watchpoint) {
+        watchpoint.watch(&self.pins.assumptions);
+    }
+
+    fn assume(&self, watchpoint: &Watchpoint) -> bool {
+        let holds = !watchpoint.has_fired();
+        if holds {
+            self.watch(watchpoint);
+        }
+        holds
+    }
+
+    /// Assumes, if it can, that holes read as `undefined` and may be filled.
+    pub fn assume_plain_holes(&mut self) -> bool {
+        self.assume(&self.vm.prototypes_lack_elements)
+    }
+
+    /// Assumes, if it can, that no buffer is detached.
+    pub fn assume_attached(&mut self) -> bool {
+        self.assume(&self.vm.buffers_stay_attached)
+    }
+}

@@ -1,0 +1,222 @@
+//! Cache entries, translated into what holds for as long as the code is valid.
+
+use smallvec::SmallVec;
+use surmise_bytecode::{KeyedSlot, PropertySlot};
+use surmise_feedback::{Action, Entry, PropertySite};
+use surmise_runtime::*;
+
+use crate::{Known, Snapshot, Subject};
+
+/// The shapes that a site has met, commonest first.
+#[derive(Clone, Debug)]
+pub enum Profile {
+    NeverRan,
+    Shapes(SmallVec<[ShapeId; 4]>),
+    Generic,
+}
+
+/// A slot of the receiver, or of another object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub holder: Option<Known>,
+    pub slot: Slot,
+    /// What the slot can hold. A store must check that.
+    pub types: Types,
+}
+
+/// What a named access does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Constant(Known),
+    Slot(Location),
+    /// Calls this getter or setter.
+    Call(Known),
+    ArrayLength,
+    StringLength,
+    Add {
+        location: Location,
+        next: ShapeId,
+    },
+}
+
+impl Snapshot<'_> {
+    pub fn profile(&mut self, subject: Subject, slot: PropertySlot) -> Profile {
+        self.profile_of(subject.context().site(slot))
+    }
+
+    pub fn keyed_name_profile(&mut self, subject: Subject, slot: KeyedSlot) -> Profile {
+        self.profile_of(&subject.context().site(slot).named)
+    }
+
+    fn profile_of(&mut self, site: &PropertySite) -> Profile {
+        let mut entries: SmallVec<[&Entry; 8]> = site.entries().collect();
+        if let Some(rest) = entries.get_mut(1..) {
+            rest.sort_by_key(|entry| std::cmp::Reverse(entry.hits));
+        }
+        // A dictionary that has taken a new id is still the same receiver.
+        let current =
+            |entry: &Entry| if entry.shape.is_primitive() { entry.shape } else { self.vm.shape(entry.shape).id() };
+        let shapes: SmallVec<[ShapeId; 4]> = entries.into_iter().map(current).collect();
+        self.pins.shapes.extend(&shapes);
+        match shapes.is_empty() {
+            _ if site.is_megamorphic() => Profile::Generic,
+            true => Profile::NeverRan,
+            false => Profile::Shapes(shapes),
+        }
+    }
+
+    /// Whether the site of a global variable has run.
+    pub fn global_has_run(&self, subject: Subject, slot: PropertySlot) -> bool {
+        subject.context().site(slot).state() != surmise_events::CacheState::Uninitialized
+    }
+
+    fn watch_chain_of(&mut self, entry: &Entry) {
+        let start = if entry.shape.is_primitive() {
+            self.vm.primitive_prototype(entry.shape)
+        } else {
+            self.vm.shape(entry.shape).prototype()
+        };
+        if let Some(start) = start.filter(|_| !entry.chain.is_null()) {
+            let shape = self.vm.watch_chain(start);
+            self.watch(shape.chain_change());
+        }
+    }
+
+    /// What a property of an object that is known gives, for as long as the property stays where it is.
+    fn read_known(&mut self, holder: Gc<Object>, property: Property) -> Access {
+        let field = self.vm.shape_of(holder).field(property);
+        let value = holder.slot(property.slot);
+        if field.is_constant() && !value.is_hole() {
+            self.watch(&field.overwriting);
+            return Access::Constant(self.known(value));
+        }
+        self.watch(&field.widening);
+        Access::Slot(Location {
+            holder: Some(self.known(holder.into())),
+            slot: property.slot,
+            types: field.representation(),
+        })
+    }
+
+    fn call_of(&mut self, pair: Access, half: fn(Accessor) -> Value) -> Option<Access> {
+        let Access::Constant(pair) = pair else { return None };
+        Some(half(Accessor::in_slot(pair.value())))
+            .filter(|function| function.is_callable())
+            .map(|function| Access::Call(self.known(function)))
+    }
+
+    /// How to read `name` from a value of this shape. `receiver` is the value, if it is known.
+    pub fn load(&mut self, shape: ShapeId, name: Known, receiver: Option<Known>) -> Option<Access> {
+        let key = Key::of_name(name.present()?)?;
+        let entry = self.vm.plan_load(shape, key)?;
+        self.watch_chain_of(&entry);
+        let receiver =
+            receiver.and_then(|receiver| receiver.present()?.as_object()).filter(|object| object.shape_id() == shape);
+        match entry.action {
+            Action::Absent => Some(Access::Constant(Known::UNDEFINED)),
+            Action::ArrayLength => Some(Access::ArrayLength),
+            Action::StringLength => Some(Access::StringLength),
+            Action::Load if receiver.is_none() => {
+                let shape = self.vm.shape(shape);
+                let field = shape.field(shape.lookup(key)?);
+                if field.representation() != Types::ANY {
+                    self.watch(&field.widening);
+                }
+                Some(Access::Slot(Location { holder: None, slot: entry.slot, types: field.representation() }))
+            }
+            Action::Load | Action::LoadInherited | Action::Accessor => {
+                let holder = entry.holder().or(receiver)?;
+                let read = self.read_known(holder, self.vm.lookup(holder, key)?);
+                if entry.action == Action::Accessor {
+                    self.call_of(read, |accessor| accessor.getter)
+                } else {
+                    Some(read)
+                }
+            }
+            Action::None | Action::Replace | Action::Add | Action::Shape => None,
+        }
+    }
+
+    /// How to write `name` in an object of this shape, if the interpreter has prepared the way.
+    pub fn store(&mut self, id: ShapeId, name: Known, mode: StoreMode) -> Option<Access> {
+        let key = Key::of_name(name.present()?)?;
+        let shape = (!id.is_primitive()).then(|| self.vm.shape(id))?;
+        let with_key =
+            if shape.lookup(key).is_some() { Some(shape) } else { shape.transition(key, Attributes::DEFAULT) };
+        // Planning widens the field for the value, so it gets one that the field admits already.
+        let sample = match with_key.and_then(|shape| Some(shape.representation(shape.lookup(key)?))) {
+            Some(Types::OBJECT) => self.vm.realm.global.into(),
+            Some(Types::STRING) => self.vm.empty_string().into(),
+            _ => Value::int(0),
+        };
+        let entry = self.vm.plan_store(id, key, sample, mode)?;
+        self.watch_chain_of(&entry);
+        let location = Location { holder: None, slot: entry.slot, types: entry.accepts };
+        match entry.action {
+            Action::Replace => Some(Access::Slot(location)),
+            Action::Add => Some(Access::Add { location, next: self.pin_shape(entry.next_shape()) }),
+            _ => {
+                let holder = entry.holder()?;
+                let pair = self.read_known(holder, self.vm.lookup(holder, key)?);
+                self.call_of(pair, |accessor| accessor.setter)
+            }
+        }
+    }
+
+    /// An own data property of a known dictionary, which needs no check of the shape.
+    pub fn dictionary_property(&mut self, object: Known, name: Known, writing: bool) -> Option<Access> {
+        let object = object.present()?.as_object().filter(|object| !object.kind().is_exotic())?;
+        let shape = Some(self.vm.shape_of(object)).filter(|shape| shape.is_dictionary())?;
+        let property = self.vm.own_slot(object, Key::of_name(name.present()?)?)?;
+        let unusable = property.attributes.contains(Attributes::ACCESSOR) || object.slot(property.slot).is_hole();
+        if unusable || (writing && !property.attributes.contains(Attributes::WRITABLE)) {
+            return None;
+        }
+        if writing {
+            shape.note_overwrite(property, Value::UNDEFINED);
+        }
+        self.watch(&shape.field(property).removal);
+        Some(self.read_known(object, property))
+    }
+
+    pub fn global(&mut self, name: Known, writing: bool) -> Option<Access> {
+        let (holder, _) = self.vm.global_binding(Key::of_name(name.present()?)?)?;
+        let holder = self.known(holder.into());
+        self.dictionary_property(holder, name, writing)
+    }
+
+    /// The prototype of every object with this shape.
+    pub fn prototype(&mut self, id: ShapeId) -> Option<Known> {
+        let shape = (!id.is_primitive())
+            .then(|| self.vm.shape(id))
+            .filter(|shape| !shape.object_kind().is_exotic() && shape.allow_caching(false))?;
+        Some(self.known(shape.prototype().map_or(Value::NULL, Value::from)))
+    }
+
+    pub fn shape_kind(&self, id: ShapeId) -> Option<Kind> {
+        (!id.is_primitive()).then(|| self.vm.shape(id).object_kind())
+    }
+
+    /// One of the engine's own names or symbols.
+    pub fn key(&mut self, pick: fn(&Vm) -> Key) -> Known {
+        let name = pick(self.vm).to_value(self.vm);
+        self.known(name)
+    }
+
+    /// Assumes, if it can, that iterating over an array of the usual shape just walks its elements.
+    pub fn assume_plain_array_iteration(&mut self) -> bool {
+        let [iterator, next, close] =
+            [self.key(|vm| vm.symbols.iterator), self.key(|vm| vm.names.next), self.key(|vm| vm.names.r#return)];
+        let (values, prototype) =
+            (self.vm.standard(Standard::ArrayValues), self.vm.standard(Standard::ArrayIteratorPrototype));
+        let (array, iterators) =
+            (self.array_shape(), self.vm.root_shape(Kind::Instance, Some(prototype), InlineSlots::NONE));
+        let mut read = |shape, name| match self.load(shape, name, None) {
+            Some(Access::Constant(known)) => Some(known.value()),
+            _ => None,
+        };
+        read(array, iterator) == Some(values.into())
+            && matches!(read(iterators, next).and_then(Native::intrinsic_of), Some(Intrinsic::ArrayIteratorNext))
+            && read(iterators, close) == Some(Value::UNDEFINED)
+    }
+}
