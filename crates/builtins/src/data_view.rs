@@ -3,7 +3,7 @@
 use surmise_runtime::exotic::typed_array::{checked_length, checked_span};
 use surmise_runtime::*;
 
-use crate::array_buffer::{attached_bytes, require_new, to_size};
+use crate::array_buffer::{attached_bytes, to_size};
 
 /// A view of bytes that is no typed array.
 #[repr(transparent)]
@@ -59,7 +59,7 @@ fn this_view(vm: &mut Vm, args: &Args) -> JsResult<Gc<Instance<DataView>>> {
 fn construct(vm: &mut Vm, args: &Args) -> JsResult {
     const BAD_OFFSET: &str = "Start offset is outside the bounds of the buffer";
     const BAD_LENGTH: &str = "Invalid DataView length";
-    require_new(vm, args, Standard::DataView)?;
+    vm.require_new(args, "DataView")?;
     let buffer = args.get(0).as_instance::<Buffer>();
     let buffer =
         buffer.ok_or_else(|| vm.type_error("First argument to DataView constructor must be an ArrayBuffer"))?;

@@ -71,9 +71,7 @@ impl<const ASYNC: bool> Stack<ASYNC> {
     ];
 
     fn construct(vm: &mut Vm, args: &Args) -> JsResult {
-        if args.new_target().is_undefined() {
-            return Err(vm.type_error(format!("Constructor {} requires 'new'", Self::NAME)));
-        }
+        vm.require_new(args, Self::NAME)?;
         let prototype = vm.prototype_for(args.new_target(), Self::PROTOTYPE)?;
         let resources = Some(vm.new_boxed(Resources::default()));
         Ok(vm.new_instance(prototype, Self { resources }).into())

@@ -196,7 +196,7 @@ impl Vm {
 
     /// Refuses a plain call of the constructor `name`.
     #[inline]
-    pub fn require_new(&mut self, args: &Args, name: &str) -> JsResult<()> {
+    pub fn require_new(&mut self, args: &Args, name: impl std::fmt::Display) -> JsResult<()> {
         if args.new_target().is_undefined() {
             return Err(self.type_error(format!("Constructor {name} requires 'new'")));
         }

@@ -3,6 +3,7 @@
 use surmise_runtime::*;
 
 use super::like::ArrayLike;
+use crate::string::output::Output;
 
 /// The objects that are being joined. One that contains itself is empty text there, as in every browser.
 #[derive(Default)]
@@ -45,10 +46,13 @@ pub(crate) fn join_elements(
     separator: Gc<Str>,
     show: impl Fn(&mut Vm, Value) -> JsResult,
 ) -> JsResult {
-    let mut text = Joined { text: StrBuilder::with_capacity(64), allowed: 1 << 16 };
+    let mut text = Output::with_capacity(64);
     for index in 0..this.length {
         if index > 0 {
-            text.push(vm, separator)?;
+            match separator.units(vm) {
+                Units::Latin1(&[unit]) => text.push_unit(vm, unit)?,
+                units @ (Units::Latin1(_) | Units::Utf16(_)) => text.push(vm, units)?,
+            }
         }
         let value = this.get(vm, index)?;
         if value.is_nullish() {
@@ -56,43 +60,11 @@ pub(crate) fn join_elements(
         }
         let shown = show(vm, value)?;
         if let Some(int) = shown.as_int() {
-            text.push_units(vm, Units::Latin1(itoa::Buffer::new().format(int).as_bytes()))?;
+            text.push_ascii(vm, itoa::Buffer::new().format(int))?;
         } else {
             let string = vm.to_string(shown)?;
-            text.push(vm, string)?;
+            text.push_string(vm, string)?;
         }
     }
-    vm.finish_string(&text.text).map(Value::from)
-}
-
-/// Text that is checked against the limits each time that it doubles.
-struct Joined {
-    text: StrBuilder,
-    allowed: usize,
-}
-
-impl Joined {
-    #[inline]
-    fn push(&mut self, vm: &mut Vm, string: Gc<Str>) -> JsResult<()> {
-        let units = string.units(vm);
-        self.push_units(vm, units)
-    }
-
-    #[inline(always)]
-    fn push_units(&mut self, vm: &mut Vm, units: Units<'_>) -> JsResult<()> {
-        let len = self.text.len() + units.len();
-        if len > self.allowed {
-            if len > Str::MAX_LEN {
-                return Err(vm.string_too_long());
-            }
-            self.allowed = (len * 2).min(Str::MAX_LEN);
-            vm.reserve(self.allowed)?;
-        }
-        match units {
-            Units::Latin1([]) => {}
-            Units::Latin1(&[unit]) => self.text.push_unit(unit.into()),
-            Units::Latin1(_) | Units::Utf16(_) => self.text.push(units),
-        }
-        Ok(())
-    }
+    text.finish(vm).map(Value::from)
 }

@@ -89,7 +89,7 @@ impl Class {
     }
 
     fn construct(&self, vm: &mut Vm, args: &Args) -> JsResult {
-        require_new(vm, args, self.constructor)?;
+        vm.require_new(args, format_args!("{:?}", self.constructor))?;
         let length = to_size(vm, args.get(0), INVALID_LENGTH)?;
         let max = max_length_option(vm, args.get(1))?;
         if max.is_some_and(|max| length > max) {
@@ -130,14 +130,6 @@ impl Class {
         target.copy_bytes_from(attached_bytes(vm, buffer)?.clip(range));
         Ok(result.into())
     }
-}
-
-#[inline]
-pub(crate) fn require_new(vm: &mut Vm, args: &Args, constructor: Standard) -> JsResult<()> {
-    if args.new_target().is_undefined() {
-        return Err(vm.type_error(format!("Constructor {constructor:?} requires 'new'")));
-    }
-    Ok(())
 }
 
 fn max_length_option(vm: &mut Vm, options: Value) -> JsResult<Option<usize>> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use hashbrown::HashMap;
 use surmise_runtime::*;
 
-use super::stringify::enumerable_keys;
+use crate::object::enumerable_keys;
 
 /// Every value that was read, each after its members.
 #[derive(Default)]

@@ -5,6 +5,7 @@ use surmise_runtime::*;
 
 use super::RawJson;
 use super::quote::quote;
+use crate::object::enumerable_keys;
 use crate::string::output::Output;
 
 const LONGEST_GAP: usize = 10;
@@ -56,17 +57,6 @@ fn listed_keys(vm: &mut Vm, list: Gc<Object>) -> JsResult<List<Key>> {
             if seen.insert(key) {
                 keys.push(vm, key);
             }
-        }
-    }
-    Ok(keys)
-}
-
-/// An object's own enumerable keys, without symbols.
-pub(super) fn enumerable_keys(vm: &mut Vm, object: Gc<Object>) -> JsResult<List<Key>> {
-    let mut keys = List::new();
-    for &key in vm.own_keys(object)?.iter().filter(|key| key.as_symbol().is_none()) {
-        if vm.get_own_property(object, key)?.is_some_and(OwnProperty::is_enumerable) {
-            keys.push(vm, key);
         }
     }
     Ok(keys)

@@ -82,14 +82,28 @@ pub(super) fn keys(vm: &mut Vm, args: &Args) -> JsResult {
         let (names, array_shape) = (vm.enumerable_names(shape), vm.realm.array_shape);
         return Ok(vm.new_array_of_values(array_shape, Indexing::Any, names.as_slice()).into());
     }
-    let keys = vm.own_keys(object)?;
-    let result = vm.new_array_with_capacity(keys.len());
-    for &key in keys.iter().filter(|key| key.as_symbol().is_none()) {
+    let keys = enumerable_keys(vm, object)?;
+    names_array(vm, &keys, |_| true)
+}
+
+/// An object's own enumerable keys, without symbols.
+pub(crate) fn enumerable_keys(vm: &mut Vm, object: Gc<Object>) -> JsResult<List<Key>> {
+    let mut keys = List::new();
+    for &key in vm.own_keys(object)?.iter().filter(|key| key.as_symbol().is_none()) {
         vm.poll()?;
         if vm.get_own_property(object, key)?.is_some_and(OwnProperty::is_enumerable) {
-            let name = key.to_value(vm);
-            result.push(vm, name);
+            keys.push(vm, key);
         }
+    }
+    Ok(keys)
+}
+
+fn names_array(vm: &mut Vm, keys: &[Key], is_wanted: fn(Key) -> bool) -> JsResult {
+    let result = vm.new_array_with_capacity(keys.iter().filter(|&&key| is_wanted(key)).count());
+    for &key in keys.iter().filter(|&&key| is_wanted(key)) {
+        vm.poll()?;
+        let name = key.to_value(vm);
+        result.push(vm, name);
     }
     Ok(result.into())
 }
@@ -128,13 +142,8 @@ pub(super) fn assign(vm: &mut Vm, args: &Args) -> JsResult {
 
 pub(super) fn own_keys(vm: &mut Vm, args: &Args, is_wanted: fn(Key) -> bool) -> JsResult {
     let object = vm.to_object(args.get(0))?;
-    let result = vm.new_array(&[]);
-    for &key in vm.own_keys(object)?.iter().filter(|&&key| is_wanted(key)) {
-        vm.poll()?;
-        let name = key.to_value(vm);
-        result.push(vm, name);
-    }
-    Ok(result.into())
+    let keys = vm.own_keys(object)?;
+    names_array(vm, &keys, is_wanted)
 }
 
 pub(super) fn descriptors(vm: &mut Vm, args: &Args) -> JsResult {

@@ -5,7 +5,7 @@ mod integrity;
 mod prototype;
 mod tag;
 
-pub(crate) use enumerate::for_each_enumerable;
+pub(crate) use enumerate::{enumerable_keys, for_each_enumerable};
 use surmise_runtime::*;
 pub(crate) use tag::tagged_name;
 

@@ -81,9 +81,7 @@ pub(super) fn this<T: Class>(vm: &mut Vm, args: &Args) -> JsResult<T> {
 }
 
 pub(super) fn construct<T: Class>(vm: &mut Vm, args: &Args) -> JsResult {
-    if args.new_target().is_undefined() {
-        return Err(vm.type_error(format!("Constructor Temporal.{} requires 'new'", T::NAME)));
-    }
+    vm.require_new(args, format_args!("Temporal.{}", T::NAME))?;
     let value = T::construct(vm, args)?;
     let prototype = vm.prototype_for(args.new_target(), T::PROTOTYPE)?;
     Ok(new_instance(vm, prototype, value))

@@ -5,7 +5,7 @@ use surmise_runtime::*;
 
 use super::copy::{check_same_content, convert, copy_array_like};
 use super::{TypedArray, class_of, validate};
-use crate::array_buffer::{BufferObject, attached_bytes, new_array_buffer, require_new, to_size};
+use crate::array_buffer::{BufferObject, attached_bytes, new_array_buffer, to_size};
 
 const INVALID_LENGTH: &str = "Invalid typed array length";
 
@@ -109,7 +109,7 @@ fn array_like(vm: &mut Vm, source: Value, read_at_once: bool) -> JsResult<Gc<Obj
 
 pub(super) fn construct(vm: &mut Vm, args: &Args, scalar: Scalar) -> JsResult {
     let class = class_of(scalar);
-    require_new(vm, args, class.constructor)?;
+    vm.require_new(args, format_args!("{:?}", class.constructor))?;
     let blueprint = |vm: &mut Vm| {
         vm.prototype_for(args.new_target(), class.prototype).map(|prototype| Blueprint { scalar, prototype })
     };
