@@ -181,6 +181,21 @@ fn bytecode_goes_to_stdout_and_traces_to_stderr() {
 }
 
 #[test]
+#[cfg(feature = "jit")]
+fn the_traces_show_a_function_optimized_for_integers_meeting_strings() {
+    let script = "function add(a, b) {\n  return a + b;\n}\n\
+                  for (let i = 0; i < 100000; i++) add(i, 1);\n\
+                  console.log(add('type ', 'change'));";
+    // A background compilation might finish after the strings have come.
+    let run = Folder::with(&[("add.js", script)]).run(&["--jit=eager", "--trace-opt", "--trace-deopt", "add.js"]);
+    assert_eq!((run.code, &*run.out), (Some(0), "type change\n"));
+    let line = |start, part| run.err.lines().position(|line| line.starts_with(start) && line.contains(part));
+    let optimized = line("[opt] add at add.js:1:", "): optimized");
+    let deoptimized = line("[deopt] add at add.js:2:", "): not an int32");
+    assert!(optimized.is_some() && optimized < deoptimized, "{}", run.err);
+}
+
+#[test]
 fn the_test262_host_is_there_only_when_asked_for() {
     run(&["-e", "console.log(typeof print, typeof $262)"]).prints("undefined undefined\n");
     let realm = "const other = $262.createRealm(); print(other.evalScript('Array') === Array, other.global === this)";

@@ -8,14 +8,18 @@ mod tree;
 mod writer;
 
 use std::fmt;
+use std::ops::Range;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
 
 use grammar::Sort;
-use tree::{Depth, Node, node};
+use tree::{Choices, Depth, Node, node};
 use writer::Writer;
 
+const STATEMENTS: Range<usize> = 0..9;
+const MUTATIONS: Range<usize> = 0..3;
+const PHASES: Range<usize> = 1..7;
 const MOST_FUNCTIONS: usize = 3;
 const MOST_CALLS_PER_PHASE: u64 = 1500;
 const FEWEST_CALLS_PER_PHASE: u64 = 3;
@@ -51,12 +55,35 @@ struct Phase {
 /// The strategy. A failure shrinks by dropping statements and phases, and replacing nodes by their parts; give it a
 /// few thousand `max_shrink_iters`.
 pub fn program() -> impl Strategy<Value = Program> {
-    let function =
-        (prop::bool::weighted(0.3), vec(node(Sort::Statement, Depth::FULL), 0..9), node(Sort::Value, Depth::FULL))
-            .prop_map(|(is_strict, body, result)| Function { is_strict, body, result });
-    let phase = (vec(node(Sort::Change, Depth::FULL), 0..3), 0..MOST_FUNCTIONS, node(Sort::Arguments, Depth::FULL))
-        .prop_map(|(mutations, target, arguments)| Phase { mutations, target, arguments });
-    (vec(phase, 1..7), vec(function, 1..=MOST_FUNCTIONS)).prop_map(|(phases, functions)| Program { functions, phases })
+    let function = (
+        prop::bool::weighted(0.3),
+        vec(node(Sort::Statement, Depth::FULL), STATEMENTS),
+        node(Sort::Value, Depth::FULL),
+    )
+        .prop_map(|(is_strict, body, result)| Function { is_strict, body, result });
+    let phase =
+        (vec(node(Sort::Change, Depth::FULL), MUTATIONS), 0..MOST_FUNCTIONS, node(Sort::Arguments, Depth::FULL))
+            .prop_map(|(mutations, target, arguments)| Phase { mutations, target, arguments });
+    (vec(phase, PHASES), vec(function, 1..=MOST_FUNCTIONS))
+        .prop_map(|(phases, functions)| Program { functions, phases })
+}
+
+impl Program {
+    /// The program that a fuzzer's input stands for. Any bytes will do.
+    pub fn from_bytes(bytes: &[u8]) -> Program {
+        let mut choices = Choices(bytes);
+        let phases = choices.many(PHASES, |choices| Phase {
+            mutations: choices.many(MUTATIONS, |choices| choices.node(Sort::Change, Depth::FULL)),
+            target: choices.pick(0..MOST_FUNCTIONS),
+            arguments: choices.node(Sort::Arguments, Depth::FULL),
+        });
+        let functions = choices.many(1..MOST_FUNCTIONS + 1, |choices| Function {
+            is_strict: choices.pick(0..2) == 1,
+            body: choices.many(STATEMENTS, |choices| choices.node(Sort::Statement, Depth::FULL)),
+            result: choices.node(Sort::Value, Depth::FULL),
+        });
+        Program { functions, phases }
+    }
 }
 
 impl fmt::Display for Program {

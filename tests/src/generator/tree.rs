@@ -1,4 +1,6 @@
-//! The syntax tree, and the strategy that grows it from the grammar.
+//! The syntax tree, and the two ways to grow it from the grammar: at random, or from a fuzzer's bytes.
+
+use std::ops::Range;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -46,14 +48,45 @@ fn simplest(sort: Sort) -> Node {
     Node { rule, children: holes(rule).map(|hole| vec![simplest(hole.sort())]).collect() }
 }
 
+fn fitting(sort: Sort, depth: Depth) -> impl Iterator<Item = &'static Rule> {
+    sort.rules().iter().filter(move |rule| holes(rule).all(|hole| depth.enter(hole).is_some()))
+}
+
+/// How many nodes fill a hole.
+fn room(hole: Hole) -> Range<usize> {
+    if hole == Hole::Block { 0..4 } else { 1..2 }
+}
+
+/// Bytes read as a series of decisions. Once they run out, each decision takes its first option.
+pub struct Choices<'a>(pub &'a [u8]);
+
+impl Choices<'_> {
+    pub fn pick(&mut self, options: Range<usize>) -> usize {
+        let width = options.len().next_power_of_two().ilog2().div_ceil(8) as usize;
+        let (taken, rest) = self.0.split_at(width.min(self.0.len()));
+        self.0 = rest;
+        options.start + taken.iter().fold(0, |number, &byte| number << 8 | usize::from(byte)) % options.len()
+    }
+
+    pub fn many<T>(&mut self, count: Range<usize>, mut make: impl FnMut(&mut Self) -> T) -> Vec<T> {
+        (0..self.pick(count)).map(|_| make(self)).collect()
+    }
+
+    pub fn node(&mut self, sort: Sort, depth: Depth) -> Node {
+        let rules: Vec<_> = fitting(sort, depth).collect();
+        let rule = rules[self.pick(0..rules.len())];
+        let children = holes(rule).filter_map(|hole| {
+            let depth = depth.enter(hole)?;
+            Some(self.many(room(hole), |choices| choices.node(hole.sort(), depth)))
+        });
+        Node { rule, children: children.collect() }
+    }
+}
+
 pub fn node(sort: Sort, depth: Depth) -> BoxedStrategy<Node> {
-    let fitting = sort.rules().iter().filter(|rule| holes(rule).all(|hole| depth.enter(hole).is_some()));
-    let rule = Union::new_weighted(fitting.map(|rule| (rule.weight, Just(rule))).collect()).no_shrink();
+    let rule = Union::new_weighted(fitting(sort, depth).map(|rule| (rule.weight, Just(rule))).collect()).no_shrink();
     let grown = rule.prop_flat_map(move |rule| {
-        let fill = |hole: Hole| {
-            let count = if hole == Hole::Block { 0..=3 } else { 1..=1 };
-            Some(vec(node(hole.sort(), depth.enter(hole)?), count))
-        };
+        let fill = |hole: Hole| Some(vec(node(hole.sort(), depth.enter(hole)?), room(hole)));
         holes(rule).filter_map(fill).collect::<Vec<_>>().prop_map(move |children| Node { rule, children })
     });
     // These start true and shrink to false, which tries the simplest node and then the node's first or last part.
