@@ -7,6 +7,7 @@ use crate::{Function, Instr, Operand, Pc, Reg};
 pub struct RegSet<'a>(&'a [u64]);
 
 impl<'a> RegSet<'a> {
+    #[inline]
     pub fn contains(self, reg: Reg) -> bool {
         self.0[reg.index() / 64] >> (reg.0 % 64) & 1 == 1
     }
@@ -36,6 +37,7 @@ impl Liveness {
         liveness
     }
 
+    #[inline]
     pub fn before(&self, pc: Pc) -> RegSet<'_> {
         RegSet(&self.sets[pc.index() * self.words..][..self.words])
     }

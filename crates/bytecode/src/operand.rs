@@ -14,6 +14,7 @@ impl Reg {
     pub const THIS: Reg = Reg(1);
     pub const FIRST_PARAMETER: Reg = Reg(2);
 
+    #[inline]
     pub fn index(self) -> usize {
         usize::from(self.0)
     }
@@ -41,6 +42,7 @@ pub struct Regs {
 }
 
 impl Regs {
+    #[inline]
     pub fn iter(self) -> impl ExactSizeIterator<Item = Reg> {
         (0..self.count).map(move |i| Reg(self.first.0 + i))
     }
@@ -63,6 +65,7 @@ impl Args {
 pub struct Jump(pub i32);
 
 impl Jump {
+    #[inline]
     pub fn from(self, origin: Pc) -> Pc {
         Pc(origin.0.wrapping_add_signed(self.0))
     }
@@ -76,6 +79,7 @@ macro_rules! indices {
         pub struct $name(pub u32);
 
         impl $name {
+            #[inline]
             pub fn index(self) -> usize {
                 self.0 as usize
             }
@@ -97,6 +101,7 @@ indices! {
 }
 
 impl Pc {
+    #[inline]
     pub fn next(self) -> Pc {
         Pc(self.0 + 1)
     }
@@ -110,6 +115,7 @@ macro_rules! slots {
 
         impl SlotKind {
             /// The room that a slot takes in a feedback vector. All but one-byte slots are aligned to 8.
+            #[inline]
             pub const fn bytes(self) -> u32 {
                 match self { $(SlotKind::$kind => $bytes,)* }
             }
@@ -216,10 +222,12 @@ pub enum Variable {
 }
 
 impl Variable {
+    #[inline]
     pub fn is_checked(self) -> bool {
         matches!(self, Variable::CheckedMutable | Variable::CheckedConstant)
     }
 
+    #[inline]
     pub fn is_constant(self) -> bool {
         matches!(self, Variable::Constant | Variable::CheckedConstant)
     }

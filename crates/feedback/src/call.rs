@@ -75,11 +75,13 @@ impl CallSite {
         self.sole = Value::HOLE;
     }
 
+    #[inline]
     pub fn never_ran(&self) -> bool {
         self.calls == 0 && self.targets.is_none() && !self.megamorphic
     }
 
     /// None if there were too many, or if they have all been collected.
+    #[inline]
     pub fn targets(&self) -> &[Target] {
         self.targets.as_ref().filter(|_| !self.megamorphic).map_or(&[], |targets| &targets.0)
     }

@@ -59,14 +59,17 @@ impl Entry {
         Entry { chain, epoch: unsafe { *chain }, ..self }
     }
 
+    #[inline]
     pub fn accepting(self, accepts: Types) -> Entry {
         Entry { accepts, ..self }
     }
 
+    #[inline]
     pub fn held_by(self, holder: Gc<Object>) -> Entry {
         Entry { target: holder.address() as u64, ..self }
     }
 
+    #[inline]
     pub fn leading_to(self, shape: ShapeId) -> Entry {
         Entry { target: shape.0.into(), ..self }
     }
@@ -131,6 +134,7 @@ impl Entry {
     }
 
     /// Whether a dictionary has given up the id, so that no value can match again.
+    #[inline]
     pub fn is_retired(&self, store: &Store) -> bool {
         !self.shape.is_primitive() && store.shape(self.shape).id() != self.shape
     }

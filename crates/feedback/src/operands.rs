@@ -34,16 +34,19 @@ impl Operands {
         }
     }
 
+    #[inline]
     pub fn never_ran(self) -> bool {
         self.0.is_empty()
     }
 
     /// The operands of arithmetic.
+    #[inline]
     pub fn inputs(self) -> Types {
         if self.0 == Types::ANY { self.0 } else { self.0 - Operands::OVERFLOW }
     }
 
     /// Whether arithmetic has given a number that was no int32.
+    #[inline]
     pub fn overflowed(self) -> bool {
         self.0.contains(Operands::OVERFLOW)
     }

@@ -53,6 +53,7 @@ impl SharedCache {
         self.lines.iter_mut().filter(|line| line.key != 0).for_each(|line| line.key = 0);
     }
 
+    #[inline]
     pub fn address(&self) -> usize {
         self.lines.as_ptr() as usize
     }

@@ -130,6 +130,7 @@ impl Vector {
         self.sites
     }
 
+    #[inline]
     pub fn bytes(&self) -> usize {
         self.layout.words * 8
     }

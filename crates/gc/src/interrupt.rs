@@ -42,6 +42,7 @@ impl Interrupt {
     }
 
     /// The word's address, for generated code.
+    #[inline]
     pub fn as_ptr(&self) -> *const usize {
         self.0.as_ptr()
     }

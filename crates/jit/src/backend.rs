@@ -22,7 +22,11 @@ pub(crate) struct Executable {
 impl Drop for Executable {
     fn drop(&mut self) {
         // SAFETY: running code keeps its owner alive, and the owner holds this.
-        self.module.take().and_then(|module| module.into_inner().ok()).into_iter().for_each(|module| unsafe { module.free_memory() });
+        self.module
+            .take()
+            .and_then(|module| module.into_inner().ok())
+            .into_iter()
+            .for_each(|module| unsafe { module.free_memory() });
     }
 }
 

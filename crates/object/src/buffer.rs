@@ -15,14 +15,17 @@ pub struct Bytes {
 }
 
 impl Gc<Bytes> {
+    #[inline]
     pub fn len(self) -> usize {
         self.len
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.len == 0
     }
 
+    #[inline]
     pub fn data(self) -> *mut u8 {
         self.tail()
     }
@@ -56,6 +59,7 @@ pub enum Scalar {
 }
 
 impl Scalar {
+    #[inline]
     pub fn is_bigint(self) -> bool {
         matches!(self, Scalar::BigInt64 | Scalar::BigUint64)
     }

@@ -36,19 +36,23 @@ pub enum Kind {
 }
 
 impl Kind {
+    #[inline]
     pub fn is_object(self) -> bool {
         self >= Kind::Object
     }
 
+    #[inline]
     pub fn is_callable(self) -> bool {
         self >= Kind::CallableProxy
     }
 
     /// Whether the shape and the elements may not tell the whole truth about the object's properties.
+    #[inline]
     pub fn is_exotic(self) -> bool {
         (Kind::StringObject..=Kind::CallableProxy).contains(&self)
     }
 
+    #[inline]
     pub(crate) fn has_payload(self) -> bool {
         (Kind::Instance..Kind::Closure).contains(&self)
     }

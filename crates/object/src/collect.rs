@@ -160,6 +160,7 @@ impl Visitor {
     }
 
     /// Whether the value survives, as every value does that is no cell.
+    #[inline]
     pub fn is_live(&self, value: Value) -> bool {
         value.is_hole() || value.as_cell().is_none_or(|cell| self.is_marked(cell))
     }

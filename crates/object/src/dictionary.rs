@@ -32,6 +32,7 @@ pub(crate) struct Dictionary {
 const MAX_RENEWALS: u8 = 32;
 
 impl Dictionary {
+    #[inline]
     pub fn was_cached(&self) -> bool {
         self.ever_cached
     }
@@ -65,16 +66,19 @@ impl Gc<Boxed<Shape>> {
     }
 
     /// Keeps a dictionary cacheable however often it has changed.
+    #[inline]
     pub fn forgive_changes(self) {
         self.state().renewals = 0;
     }
 
     /// The counter of a prototype whose chain is watched.
+    #[inline]
     pub fn epoch_address(self) -> *const u32 {
         &raw const self.state().epoch
     }
 
     /// Fires when the epoch advances.
+    #[inline]
     pub fn chain_change<'a>(self) -> &'a Watchpoint {
         &self.state().chain_change
     }

@@ -53,16 +53,19 @@ impl Indexing {
     ];
 
     /// Every variant, in order.
+    #[inline]
     pub fn all() -> impl Iterator<Item = Indexing> {
         // SAFETY: the variants are numbered from zero without gaps.
         (0..=Indexing::Float64Array as u8).map(|byte| unsafe { std::mem::transmute(byte) })
     }
 
     /// For a typed array over a buffer that can neither be resized nor shared.
+    #[inline]
     pub fn of_scalar(scalar: Scalar) -> Indexing {
         Indexing::TYPED.get(scalar as usize).map_or(Indexing::Exotic, |pair| pair.0)
     }
 
+    #[inline]
     pub fn scalar(self) -> Option<Scalar> {
         Indexing::TYPED.iter().find(|pair| pair.0 == self).map(|pair| pair.1)
     }
@@ -77,6 +80,7 @@ impl Indexing {
         (Indexing::Object..=Indexing::Any).contains(&self)
     }
 
+    #[inline]
     pub fn may_be_sparse(self) -> bool {
         matches!(self, Indexing::Exotic | Indexing::Sparse)
     }
@@ -102,8 +106,10 @@ pub struct Array {
     length_is_frozen: Cell<bool>,
 }
 
-/// A store this far beyond twice the capacity makes the elements sparse.
-const MAX_GAP: usize = 1024;
+/// Indices below this never make the elements sparse.
+const ALWAYS_DENSE: usize = 1024;
+/// Dense elements grow to at most this many slots for each one that is present.
+const MAX_SPARSENESS: usize = 32;
 
 impl<T> Gc<T> {
     /// Only for cells that scripts can see.
@@ -117,6 +123,7 @@ impl<T> Gc<T> {
 
 impl Gc<Instance<View>> {
     /// Opens the typed array to fast paths: see [`View`].
+    #[inline]
     pub fn allow_direct_access(self) {
         self.object().set_indexing(Indexing::of_scalar(self.scalar));
     }
@@ -213,11 +220,16 @@ impl Gc<Object> {
         }
     }
 
-    /// Whether the elements are dense, and `index` is near enough to them.
+    /// Whether the elements are dense, and can stay so with `index` among them. Room is only made while a fair share
+    /// of it is in use, and as it doubles each time, counting that is amortized.
     #[inline]
     pub fn can_stay_dense(self, index: u32) -> bool {
+        let (index, capacity) = (index as usize, self.elements.get().capacity());
+        let is_well_used = || {
+            self.dense_elements().iter().rev().filter(|value| !value.is_hole()).nth(index / MAX_SPARSENESS).is_some()
+        };
         self.indexing().is_dense()
-            && (index as usize) < (self.elements.get().capacity() * 2 + MAX_GAP).min(Array::MAX_DENSE)
+            && (index < capacity.max(ALWAYS_DENSE) || (index < Array::MAX_DENSE && is_well_used()))
     }
 
     /// Creates an element that the object lacks, and lengthens an array to cover it.
@@ -253,10 +265,12 @@ impl Array {
         self.length.get() as usize
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
+    #[inline]
     pub fn length_is_writable(&self) -> bool {
         !self.length_is_frozen.get()
     }
@@ -415,7 +429,7 @@ impl Store {
             shape.properties().filter_map(|property| Some((property.key.as_index()? as usize, property))).collect();
         let needed =
             indexed.iter().map(|(index, _)| index + 1).chain(array.map(|array| array.len())).max().unwrap_or(0);
-        if needed > (indexed.len() * 16).min(Array::MAX_DENSE)
+        if needed > (indexed.len() * MAX_SPARSENESS / 2).min(Array::MAX_DENSE)
             || indexed.iter().any(|(_, property)| property.attributes != Attributes::DEFAULT)
         {
             return;

@@ -14,20 +14,24 @@ impl Symbol {
     const PRIVATE: u8 = 1;
     const REGISTERED: u8 = 2;
 
+    #[inline]
     pub fn description(&self) -> Option<Gc<Str>> {
         self.description
     }
 
     /// A class's `#name`: a key that no script can list, and that proxies never see.
+    #[inline]
     pub fn is_private(&self) -> bool {
         self.header.extra.get() == Symbol::PRIVATE
     }
 
     /// Made by `Symbol.for`.
+    #[inline]
     pub fn is_registered(&self) -> bool {
         self.header.extra.get() == Symbol::REGISTERED
     }
 
+    #[inline]
     pub fn mark_registered(&self) {
         self.header.extra.set(Symbol::REGISTERED);
     }
@@ -96,6 +100,7 @@ impl Key {
         self.0.as_symbol()
     }
 
+    #[inline]
     pub fn is_private(self) -> bool {
         self.as_symbol().is_some_and(|symbol| symbol.is_private())
     }

@@ -50,11 +50,13 @@ impl Field {
         })
     }
 
+    #[inline]
     pub fn representation(&self) -> Types {
         self.representation.get()
     }
 
     /// No object has changed this field since it got it.
+    #[inline]
     pub fn is_constant(&self) -> bool {
         !self.overwritten.get()
     }

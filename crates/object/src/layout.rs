@@ -46,11 +46,13 @@ pub const SHAPE_PROTOTYPE: i32 = (crate::Boxed::<Shape>::DATA_OFFSET + offset_of
 pub const STORE_UNIT_STRINGS: i32 = offset_of!(Store, unit_strings) as i32;
 
 /// What an object without out-of-line slots or elements points at.
+#[inline]
 pub fn empty_storage() -> usize {
     Storage::empty().as_ptr() as usize
 }
 
 /// The word before fresh storage.
+#[inline]
 pub fn storage_prefix(capacity: u32) -> u64 {
     u64::from(capacity) | u64::from(u32::MAX) << 32
 }
@@ -60,14 +62,17 @@ fn header(word: u32, kind: Kind, flags: u8, extra: u8) -> u64 {
     u64::from(word) | byte(kind as u8, KIND) | byte(flags, INDEXING) | byte(extra, STRING_FLAGS)
 }
 
+#[inline]
 pub fn object_header(shape: ShapeId, kind: Kind, indexing: Indexing, inline_slots: u8) -> u64 {
     header(shape.0, kind, indexing as u8, inline_slots)
 }
 
+#[inline]
 pub fn values_header(count: u32) -> u64 {
     header(count, Kind::Values, 0, 0)
 }
 
+#[inline]
 pub fn storage_header() -> u64 {
     header(0, Kind::Bytes, 0, 0)
 }

@@ -19,6 +19,7 @@ impl Gc<Values> {
         self.header.word.get() as usize
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
@@ -110,6 +111,7 @@ impl<T: Word> List<T> {
         Self::default()
     }
 
+    #[inline]
     pub fn with_capacity(store: &mut Store, capacity: usize) -> Self {
         List { items: Some(store.new_values(capacity)), ..Self::default() }
     }

@@ -67,6 +67,7 @@ impl Gc<Object> {
         self.header.word.set(id.0);
     }
 
+    #[inline]
     pub(crate) fn is_prototype(self) -> bool {
         self.header.extra.get() & IS_PROTOTYPE != 0
     }
@@ -199,7 +200,7 @@ impl Store {
         let shape = self.shape_of(object);
         let position = shape.slot_count();
         let shared =
-            shape.can_share_addition(key) && key.as_index().is_none() && !attributes.contains(Attributes::LAZY);
+            shape.can_share_addition(key, false) && key.as_index().is_none() && !attributes.contains(Attributes::LAZY);
         let next = if shared {
             self.extend_shape(shape, key, attributes, value)
         } else {

@@ -41,6 +41,7 @@ impl ShapeId {
         }
     }
 
+    #[inline]
     pub fn is_primitive(self) -> bool {
         self < ShapeId::FIRST_OBJECT
     }
@@ -131,6 +132,7 @@ impl Shape {
     }
 
     /// The shape without the last property.
+    #[inline]
     pub fn parent(&self) -> Option<ShapeCell> {
         self.parent
     }
@@ -227,13 +229,13 @@ impl Shape {
     }
 
     /// Whether an object of this shape still looks like a record, rather than a hash map, with `key` added.
-    pub fn can_share_addition(&self, key: Key) -> bool {
-        const MAX_PROPERTIES: usize = 200;
+    /// A name that is written out in the source is more likely to belong to a record.
+    pub fn can_share_addition(&self, key: Key, is_written_out: bool) -> bool {
         const MAX_TRANSITIONS: usize = 512;
+        let max_properties = if is_written_out { 1024 } else { 128 };
         let crowded = matches!(&self.transitions, Transitions::Many(all) if all.len() >= MAX_TRANSITIONS);
         !self.is_dictionary()
-            && self.slot_count() < MAX_PROPERTIES
-            && (!crowded || self.transition(key, Attributes::DEFAULT).is_some())
+            && ((self.slot_count() < max_properties && !crowded) || self.transition(key, Attributes::DEFAULT).is_some())
     }
 
     /// A shape like this one with a table of its own, and no transitions.

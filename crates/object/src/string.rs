@@ -69,6 +69,7 @@ impl Str {
         self.has(Str::ATOM)
     }
 
+    #[inline]
     pub(crate) fn owns_units(&self) -> bool {
         !self.has(Str::LINKED | Str::FORWARDED)
     }

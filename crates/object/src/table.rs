@@ -69,11 +69,13 @@ impl Probe {
     }
 
     /// For a table of nothing but property keys, which are equal if their bits are.
+    #[inline]
     pub fn of_key(store: &Store, key: Key) -> Probe {
         Probe { key: key.0, hash: store.hash_of(key.bits()), by_content: false }
     }
 
     /// The key, with -0 as 0.
+    #[inline]
     pub fn key(self) -> Value {
         self.key
     }
@@ -149,6 +151,7 @@ impl<V: Item> Table<V> {
         self.live as usize
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.live == 0
     }
@@ -341,6 +344,7 @@ impl<V: Item> Table<V> {
     }
 
     /// For a walk during which the table does not change.
+    #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (Value, V)> {
         self.live_from(0).map(|(_, entry)| (entry.key, entry.item))
     }

@@ -27,6 +27,7 @@ impl<'a> Units<'a> {
         with_units!(self, |units| units.len())
     }
 
+    #[inline]
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
@@ -47,6 +48,7 @@ impl<'a> Units<'a> {
         }
     }
 
+    #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + 'a {
         (0..self.len()).map(move |index| self.get(index).unwrap_or_default())
     }
@@ -140,6 +142,7 @@ impl Default for StrBuilder {
 }
 
 impl StrBuilder {
+    #[inline]
     pub fn with_capacity(capacity: usize) -> Self {
         StrBuilder::Latin1(Vec::with_capacity(capacity))
     }
@@ -152,10 +155,12 @@ impl StrBuilder {
         }
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.units().len()
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }

@@ -9,15 +9,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub struct Assumptions(Arc<AtomicBool>);
 
 impl Assumptions {
+    #[inline]
     pub fn are_broken(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
 
+    #[inline]
     pub fn invalidate(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
 
     /// A byte that is zero while the assumptions hold.
+    #[inline]
     pub fn flag_address(&self) -> usize {
         self.0.as_ptr() as usize
     }

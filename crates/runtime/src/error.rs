@@ -65,6 +65,7 @@ impl Vm {
     }
 
     /// Whether scripts may catch the pending exception.
+    #[inline]
     pub fn can_catch(&self) -> bool {
         !self.terminating
     }
@@ -221,6 +222,7 @@ impl Vm {
     }
 
     /// A short description for a message. It runs no JavaScript.
+    #[inline]
     pub fn describe(&self, value: Value) -> String {
         describe(value)
     }

@@ -21,6 +21,7 @@ const NEXT: Jump = Jump(1);
 
 /// The safe methods rely on the promise that [`Vm::execute`] asks for.
 impl Activation {
+    #[inline]
     fn get(&self, reg: Reg) -> Value {
         // SAFETY: the instruction's registers exist.
         unsafe { self.registers.add(reg.index()).read() }
@@ -37,26 +38,31 @@ impl Activation {
         Ok(NEXT)
     }
 
+    #[inline]
     fn site<'a, S: SiteSlot>(&self, slot: S) -> &'a mut S::Site {
         // SAFETY: the instruction belongs to the context.
         unsafe { self.context.sites().get(slot) }
     }
 
+    #[inline]
     fn constant(&self, index: Const) -> Value {
         // SAFETY: the instruction belongs to the context.
         unsafe { self.context.constants.add(index.index()).read() }
     }
 
+    #[inline]
     fn list(&self, index: Const) -> Gc<Values> {
         // SAFETY: the verifier has checked the kind of constant.
         unsafe { self.constant(index).assume() }
     }
 
+    #[inline]
     fn name(&self, index: Const) -> Key {
         // SAFETY: the verifier has checked the kind of constant.
         unsafe { Key::assume(self.constant(index)) }
     }
 
+    #[inline]
     fn arguments(&self) -> &[Value] {
         // SAFETY: a function that uses its arguments keeps them.
         unsafe { std::slice::from_raw_parts(self.arguments, self.argument_count) }

@@ -26,6 +26,7 @@ impl ValueStack {
         ValueStack { top: start.cast(), end: end.wrapping_sub(ValueStack::RESERVE).cast(), memory }
     }
 
+    #[inline]
     pub(crate) fn used(&self) -> Range<*const usize> {
         self.memory.as_ptr().cast()..self.top.cast_const().cast()
     }
@@ -115,6 +116,7 @@ impl Vm {
     }
 
     /// The innermost running JavaScript function. There must be one.
+    #[inline]
     pub fn running(&self) -> Position {
         self.positions().next().expect("a function is running")
     }

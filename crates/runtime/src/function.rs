@@ -42,6 +42,7 @@ impl Env {
     /// Where the parent is, in bytes.
     pub const PARENT_OFFSET: i32 = layout::FIRST_VALUE;
 
+    #[inline]
     pub const fn offset(slot: EnvSlot) -> i32 {
         Env::PARENT_OFFSET + (slot.0 as i32 + 1) * size_of::<Value>() as i32
     }
@@ -83,10 +84,12 @@ impl Env {
         unsafe { self.0.get_unchecked(0) }
     }
 
+    #[inline]
     pub fn get(self, slot: EnvSlot) -> Value {
         self.0.get(slot.index() + 1)
     }
 
+    #[inline]
     pub fn set(self, store: &mut Store, slot: EnvSlot, value: Value) {
         self.0.set(store, slot.index() + 1, value);
     }
@@ -117,6 +120,7 @@ impl Accessor {
         Accessor { getter: pair.get(0), setter: pair.get(1) }
     }
 
+    #[inline]
     pub fn into_value(self, store: &mut Store) -> Value {
         Value::cell(store.new_values_from(&[self.getter, self.setter]))
     }

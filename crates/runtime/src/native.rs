@@ -58,6 +58,7 @@ impl Args {
         self.count
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.count == 0
     }
@@ -93,6 +94,7 @@ impl Builtin {
     }
 
     /// A function that `new` may be used on. It makes its own object, with [`Vm::prototype_for`].
+    #[inline]
     pub const fn constructor(name: &'static str, length: u8, call: NativeFn) -> Builtin {
         Builtin { constructs: true, ..Builtin::new(name, length, call) }
     }
@@ -109,14 +111,17 @@ impl Builtin {
     }
 
     /// Gives a `next` method of its own making a shortcut for loops.
+    #[inline]
     pub const fn stepping(self, step: StepFn) -> Builtin {
         Builtin { step: Some(step), ..self }
     }
 
+    #[inline]
     pub const fn intrinsic(self, intrinsic: Intrinsic) -> Builtin {
         Builtin { intrinsic: Some(intrinsic), ..self }
     }
 
+    #[inline]
     pub const fn prefixed(self, prefix: &'static str) -> Builtin {
         Builtin { prefix, ..self }
     }

@@ -215,6 +215,7 @@ pub fn to_half(number: f64) -> u16 {
     half::f16::from_f64_const(f64::from_bits(number.to_bits() | sticky)).to_bits()
 }
 
+#[inline]
 pub fn from_half(bits: u16) -> f64 {
     half::f16::from_bits(bits).to_f64()
 }

@@ -89,7 +89,8 @@ fn find_shape(vm: &mut Vm, prototype: Gc<Object>, keys: &[Key], values: &[Value]
     let mut shape = vm.shape(root);
     for (&key, &value) in keys.iter().zip(values) {
         let known = shape.transition(key, Attributes::DEFAULT).is_some();
-        if key.as_index().is_some() || !(known || (shape.lookup(key).is_none() && shape.can_share_addition(key))) {
+        if key.as_index().is_some() || !(known || (shape.lookup(key).is_none() && shape.can_share_addition(key, false)))
+        {
             return None;
         }
         shape = vm.extend_shape(shape, key, Attributes::DEFAULT, value);

@@ -14,10 +14,12 @@ pub enum StoreMode {
 }
 
 impl StoreMode {
+    #[inline]
     pub fn assign(strict: bool) -> StoreMode {
         if strict { StoreMode::Strict } else { StoreMode::Sloppy }
     }
 
+    #[inline]
     pub fn defines(self) -> bool {
         self == StoreMode::Define
     }
@@ -288,7 +290,10 @@ impl Vm {
     }
 
     fn store_name_missed(&mut self, target: Value, key: Key, value: Value, mode: StoreMode) -> JsResult<bool> {
-        let is_map = target.as_object().is_some_and(|object| self.shape_of(object).is_dictionary());
+        let is_record = |shape: Gc<Boxed<Shape>>| {
+            shape.can_share_addition(key, false) || (!shape.is_dictionary() && shape.lookup(key).is_some())
+        };
+        let is_map = target.as_object().is_some_and(|object| !is_record(self.shape_of(object)));
         if !is_map && let Some(entry) = self.plan_store(ShapeId::of(target), key, value, mode) {
             if mode.defines() { &mut self.define_cache } else { &mut self.store_cache }.insert(key, entry);
             return self.run_store(&entry, target, value).expect("planned for this value");

@@ -11,27 +11,33 @@ pub struct OwnProperty {
 }
 
 impl OwnProperty {
+    #[inline]
     pub fn data(value: Value, attributes: Attributes) -> OwnProperty {
         OwnProperty { slot: value, attributes }
     }
 
     /// `None` for an accessor.
+    #[inline]
     pub fn value(self) -> Option<Value> {
         (!self.attributes.contains(Attributes::ACCESSOR)).then_some(self.slot)
     }
 
+    #[inline]
     pub fn accessor(self) -> Option<Accessor> {
         self.attributes.contains(Attributes::ACCESSOR).then(|| Accessor::in_slot(self.slot))
     }
 
+    #[inline]
     pub fn is_writable(self) -> bool {
         self.attributes.contains(Attributes::WRITABLE)
     }
 
+    #[inline]
     pub fn is_enumerable(self) -> bool {
         self.attributes.contains(Attributes::ENUMERABLE)
     }
 
+    #[inline]
     pub fn is_configurable(self) -> bool {
         self.attributes.contains(Attributes::CONFIGURABLE)
     }
@@ -72,14 +78,17 @@ impl From<OwnProperty> for Descriptor {
 }
 
 impl Descriptor {
+    #[inline]
     pub fn data(value: Value, attributes: Attributes) -> Descriptor {
         OwnProperty::data(value, attributes).into()
     }
 
+    #[inline]
     pub fn is_accessor(&self) -> bool {
         self.get.is_some() || self.set.is_some()
     }
 
+    #[inline]
     pub fn is_data(&self) -> bool {
         self.value.is_some() || self.writable.is_some()
     }

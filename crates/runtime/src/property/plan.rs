@@ -69,7 +69,8 @@ impl Vm {
         }
         let shape = self.shape(id);
         if !is_transparent(self, shape.object_kind(), key) {
-            return length(Action::ArrayLength).filter(|_| shape.object_kind() == Kind::Array);
+            return length(Action::ArrayLength)
+                .filter(|_| shape.object_kind() == Kind::Array && shape.allow_caching(true));
         }
         if let Some(property) = shape.lookup(key) {
             let action =
@@ -117,7 +118,7 @@ impl Vm {
             let cacheable = inherited.attributes.contains(Attributes::ACCESSOR) && shape.allow_caching(false);
             return cacheable.then(|| self.inherited_entry(id, shape.prototype(), found));
         }
-        if !shape.is_extensible() || !shape.can_share_addition(key) {
+        if !shape.is_extensible() || !shape.can_share_addition(key, true) {
             return None;
         }
         let next = self.extend_shape(shape, key, Attributes::DEFAULT, value);
