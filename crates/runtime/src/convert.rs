@@ -28,7 +28,6 @@ impl NumberStrings {
     }
 }
 
-#[expect(clippy::wrong_self_convention, reason = "these convert their argument, and may run JavaScript")]
 impl Vm {
     #[inline]
     pub fn to_primitive(&mut self, value: Value, hint: Hint) -> JsResult {
