@@ -11,7 +11,8 @@ use surmise_tests::{Program, program};
 use crate::{MODES, Observed};
 
 fn runner(quick_cases: u32) -> TestRunner {
-    let mut config = Config { max_shrink_iters: 3000, failure_persistence: None, ..Config::default() };
+    let mut config =
+        Config { max_shrink_iters: 3000, max_shrink_time: 300_000, failure_persistence: None, ..Config::default() };
     if env::var_os("PROPTEST_CASES").is_none() {
         config.cases = quick_cases;
     }
