@@ -44,11 +44,14 @@ impl<'a, U: Unit> Parser<'a, U> {
         self.text.get(self.position).map_or(0, |&unit| unit.into().min(0xFF) as u8)
     }
 
+    /// Adding the comparison's result to the position instead is miscompiled by Rust 1.95 when optimizing.
     #[inline(always)]
     fn eat(&mut self, wanted: u8) -> bool {
-        let found = self.peek() == wanted;
-        self.position += usize::from(found);
-        found
+        if self.peek() != wanted {
+            return false;
+        }
+        self.position += 1;
+        true
     }
 
     #[inline(always)]
