@@ -38,14 +38,14 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
             Member::prototype(Standard::RegExpPrototype),
             Member::method("escape", 1, escape::escape),
             Member::Group(legacy::ACCESSORS),
-            Member::Group(SPECIES),
+            Member::Group(&SPECIES),
         ],
     ),
     Definition::object(
         Standard::RegExpPrototype,
         &[
             Member::standard("constructor", Standard::RegExp),
-            Member::Group(PROTOCOL),
+            Member::Group(&PROTOCOL),
             Member::getter("source", source),
             Member::method("compile", 2, compile),
             Member::method("test", 1, |vm, args| operate(vm, args, matching::test)),
@@ -59,10 +59,11 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
     .inheriting(Standard::IteratorPrototype),
 ];
 
-static SPECIES: &[Member] = &[Member::SPECIES];
+// These two are arrays because their members are known by address, and what a reference points at may be copied.
+static SPECIES: [Member; 1] = [Member::SPECIES];
 
 /// The members that the shortcuts for a pristine object do not consult.
-static PROTOCOL: &[Member] = &[
+static PROTOCOL: [Member; 15] = [
     Member::method("exec", 1, exec::exec),
     Member::getter("flags", flags),
     Member::getter("dotAll", |vm, args| flag(vm, args, Flags::DOT_ALL)),
