@@ -23,8 +23,10 @@ pub struct Options {
     pub can_block: bool,
 }
 
-const TRACES: [(&str, Topic, &str); 4] = [
+const TRACES: [(&str, Topic, &str); 6] = [
     ("print-bytecode", Topic::Bytecode, "Print each function's bytecode when it is compiled"),
+    ("print-ir", Topic::Graphs, "Print each graph that the optimizer builds, on stderr"),
+    ("perf-map", Topic::Addresses, "Name optimized code for perf, in /tmp/perf-PID.map"),
     ("trace-opt", Topic::Optimization, "Report optimizations and inlining on stderr"),
     ("trace-deopt", Topic::Deoptimization, "Report deoptimizations on stderr"),
     ("trace-ic", Topic::Caches, "Report changes of inline caches on stderr"),

@@ -83,6 +83,17 @@ impl Listener for Tracer {
     }
 
     fn event(&mut self, event: Event) {
+        if event.topic() == Topic::Addresses {
+            // The profiler looks nowhere else.
+            let path = format!("/tmp/perf-{}.map", std::process::id());
+            let written = std::fs::File::options()
+                .create(true)
+                .append(true)
+                .open(&path)
+                .and_then(|mut map| writeln!(map, "{event}"));
+            return written
+                .unwrap_or_else(|error| self.output.line(Stream::Errors, &format!("surmise: {path}: {error}")));
+        }
         let stream = if event.topic() == Topic::Bytecode { Stream::Output } else { Stream::Errors };
         self.output.line(stream, &event.to_string());
     }

@@ -103,6 +103,10 @@ pub enum Event {
     Cache { site: Site, key: Arc<str>, from: CacheState, to: CacheState },
     /// Optimized code was installed. With `osr`, `site` is the loop that it enters.
     Optimized { site: Site, osr: bool, code_bytes: usize, compile_time: Duration },
+    /// The optimizer built this graph.
+    Graph { site: Site, listing: String },
+    /// Machine code for `site` now lies at these addresses.
+    Placed { site: Site, code: std::ops::Range<usize> },
     /// The call at `site` was replaced with the body of `callee`.
     Inlined { site: Site, callee: Arc<str> },
     /// A compilation was given up.
@@ -117,6 +121,8 @@ impl Event {
     pub fn topic(&self) -> Topic {
         match self {
             Event::Bytecode { .. } => Topic::Bytecode,
+            Event::Graph { .. } => Topic::Graphs,
+            Event::Placed { .. } => Topic::Addresses,
             Event::Cache { .. } => Topic::Caches,
             Event::Optimized { .. } | Event::Inlined { .. } | Event::NotOptimized { .. } => Topic::Optimization,
             Event::Deoptimized { .. } | Event::Invalidated { .. } => Topic::Deoptimization,
@@ -128,6 +134,9 @@ impl fmt::Display for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Event::Bytecode { listing } => f.write_str(listing),
+            Event::Graph { site, listing } => write!(f, "[ir] {site}\n{listing}"),
+            // The line that `perf` expects in a map file.
+            Event::Placed { site, code } => write!(f, "{:x} {:x} {site}", code.start, code.len()),
             Event::Cache { site, key, from, to } => write!(f, "[ic] {site}: {} {from} -> {to}", Printable(key)),
             Event::Optimized { site, osr, code_bytes, compile_time } => {
                 let how = if *osr { "optimized for on-stack replacement" } else { "optimized" };
@@ -149,6 +158,8 @@ pub enum Topic {
     Caches,
     Optimization,
     Deoptimization,
+    Graphs,
+    Addresses,
 }
 
 /// Receives the events of one engine.

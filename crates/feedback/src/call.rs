@@ -80,6 +80,10 @@ impl CallSite {
         self.calls == 0 && self.targets.is_none() && !self.megamorphic
     }
 
+    pub fn has_several_targets(&self) -> bool {
+        self.megamorphic || self.targets().len() > 1
+    }
+
     /// None if there were too many, or if they have all been collected.
     #[inline]
     pub fn targets(&self) -> &[Target] {

@@ -133,6 +133,11 @@ impl Entry {
         true
     }
 
+    #[inline(always)]
+    pub fn is_own_slot(&self) -> bool {
+        matches!(self.action, Action::Load | Action::Replace)
+    }
+
     /// Whether a dictionary has given up the id, so that no value can match again.
     #[inline]
     pub fn is_retired(&self, store: &Store) -> bool {

@@ -75,6 +75,10 @@ impl KeyedSite {
         self.named = PropertySite::default();
     }
 
+    pub fn has_many_names(&self) -> bool {
+        self.flags.contains(KeyedFlags::MANY_NAMES)
+    }
+
     pub fn state(&self) -> CacheState {
         if self.flags.intersects(KeyedFlags::MANY_NAMES | KeyedFlags::GENERIC) || self.named.is_megamorphic() {
             return CacheState::Megamorphic;

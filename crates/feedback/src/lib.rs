@@ -9,6 +9,7 @@ mod keyed;
 mod operands;
 mod property;
 mod shared_cache;
+mod slot_table;
 mod vector;
 
 pub use call::{CallSite, Target};
@@ -17,4 +18,5 @@ pub use keyed::{KeyedFlags, KeyedSite};
 pub use operands::Operands;
 pub use property::PropertySite;
 pub use shared_cache::SharedCache;
+pub use slot_table::SlotTable;
 pub use vector::{AllocSite, EntrySite, SiteSlot, Sites, SlotLayout, Vector};

@@ -18,6 +18,8 @@ pub struct PropertySite {
 struct More {
     entries: Vec<Entry>,
     megamorphic: bool,
+    /// A megamorphic site has done more than read or overwrite an own slot.
+    varied: bool,
 }
 
 impl Default for PropertySite {
@@ -78,8 +80,24 @@ impl PropertySite {
 
     /// Makes the site megamorphic: it uses the shared cache from now on.
     pub fn give_up(&mut self) {
-        *self =
-            PropertySite { first: Entry::EMPTY, more: Some(Box::new(More { entries: Vec::new(), megamorphic: true })) };
+        let varied = self.entries().next().is_none() || !self.entries().all(Entry::is_own_slot);
+        *self = PropertySite {
+            first: Entry::EMPTY,
+            more: Some(Box::new(More { entries: Vec::new(), megamorphic: true, varied })),
+        };
+    }
+
+    /// Notes what a megamorphic site found in the shared cache.
+    #[inline(always)]
+    pub fn note_shared(&mut self, entry: &Entry) {
+        if let Some(more) = self.more.as_mut().filter(|_| !entry.is_own_slot()) {
+            more.varied = true;
+        }
+    }
+
+    /// Whether the site is megamorphic, but has only ever used the receiver's own slots.
+    pub fn uses_own_slots(&self) -> bool {
+        self.more.as_ref().is_some_and(|more| more.megamorphic && !more.varied)
     }
 
     fn retain(&mut self, keep: impl Fn(&Entry) -> bool) {

@@ -92,8 +92,13 @@ pub fn load_named(vm: &Vm, site: &mut PropertySite, object: Value, key: impl FnO
         // SAFETY: only objects have slots.
         Some(entry) if entry.action == Action::Load => unsafe { object.assume::<Object>() }.slot(entry.slot),
         Some(entry) if entry.chain_holds() => entry.load(object),
-        _ => vm.load_cached(site, object, key()),
+        _ => load_polymorphic(vm, site, object, key()),
     }
+}
+
+#[inline(never)]
+fn load_polymorphic(vm: &Vm, site: &mut PropertySite, object: Value, key: Key) -> Value {
+    vm.load_cached(site, object, key)
 }
 
 #[inline(always)]
@@ -112,7 +117,7 @@ fn store_polymorphic(vm: &mut Vm, site: &mut PropertySite, object: Value, value:
 #[inline(always)]
 pub fn load_keyed(vm: &Vm, site: &mut KeyedSite, target: Value, key: Value) -> Option<Value> {
     let Some(index) = key.as_int() else {
-        let value = (site.key.bits() == key.bits()).then(|| vm.load_cached(&mut site.named, target, site.key))?;
+        let value = (site.key.bits() == key.bits()).then(|| load_polymorphic(vm, &mut site.named, target, site.key))?;
         return (!value.is_hole()).then_some(value);
     };
     let (object, index) = (target.as_object()?, index as isize as usize);

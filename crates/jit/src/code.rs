@@ -113,6 +113,8 @@ pub(crate) fn install(vm: &mut Vm, owner: Gc<Boxed<Optimized>>, code: Result<Mac
         code_bytes,
         compile_time,
     });
+    let start = machine.executable.address;
+    vm.emit(Topic::Addresses, |_| Event::Placed { site: owner.site(), code: start..start + code_bytes });
     vm.heap.charge(footprint(&machine));
     owner.edit_untraced().machine = Some(machine);
     match owner.replaces {

@@ -3,6 +3,7 @@
 mod backend;
 mod code;
 mod policy;
+mod private;
 mod queue;
 
 pub use policy::{Mode, install};

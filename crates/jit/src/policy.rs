@@ -4,11 +4,13 @@ use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 use surmise_bytecode::{EntrySlot, Pc, Reg};
+use surmise_events::{Event, Topic};
 use surmise_optimizer::{Request, Start};
 use surmise_runtime::*;
 use surmise_snapshot::Snapshot;
 
 use crate::code::{self, History, Optimized};
+use crate::private;
 use crate::queue::{Compiler, Job, Outcome, Queue};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,8 +51,18 @@ impl Trace for Jit {
 }
 
 impl Jit {
-    fn request(&self, vm: &mut Vm, closure: Gc<Closure>, start: Start, replaces: Option<(Pc, EntrySlot)>) {
-        let context = closure.context;
+    fn request(
+        &self,
+        vm: &mut Vm,
+        closure: Gc<Closure>,
+        context: Gc<Boxed<Context>>,
+        start: Start,
+        replaces: Option<(Pc, EntrySlot)>,
+    ) {
+        // A frame that is already running on the shared context stays there.
+        if closure.context == context && private::mixes_closures(context) && vm.give_own_context(closure).is_ok() {
+            return;
+        }
         if Optimized::set_compiling(vm, context, replaces.map(|entry| entry.1), true) {
             return;
         }
@@ -72,6 +84,7 @@ impl Jit {
         let job = match built {
             Ok(built) => {
                 owner.edit_untraced().inlined = built.inlined;
+                vm.emit(Topic::Graphs, |_| Event::Graph { site: owner.site(), listing: built.graph.to_string() });
                 Job { graph: built.graph, owner: owner.address() as u64, assumptions }
             }
             Err(why) => return code::install(vm, owner, Err(why)),
@@ -99,7 +112,7 @@ impl Tiering for Jit {
 
     fn hot_call(&self, vm: &mut Vm, closure: Gc<Closure>) {
         if History::of(vm, closure.context).code.is_none() {
-            self.request(vm, closure, Start::Call, None);
+            self.request(vm, closure, closure.context, Start::Call, None);
         }
     }
 
@@ -112,7 +125,13 @@ impl Tiering for Jit {
             let types = |value: Value| if value.is_hole() { Types::ANY } else { Types::of(value) };
             let registers =
                 context.code.body().liveness().before(pc).iter().map(|reg| (reg, types(read(reg)))).collect();
-            self.request(vm, Closure::of(read(Reg::CALLEE))?, Start::Replace { pc, registers }, Some((pc, slot)));
+            self.request(
+                vm,
+                Closure::of(read(Reg::CALLEE))?,
+                context,
+                Start::Replace { pc, registers },
+                Some((pc, slot)),
+            );
         }
         let code = waiting()?;
         if code.pins.assumptions.are_broken() {

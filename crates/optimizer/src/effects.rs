@@ -82,9 +82,14 @@ impl Op {
             | Op::Offset(_)
             | Op::CodeUnit
             | Op::UnitString => only(Class::Pure),
-            Op::Phi | Op::Load(_) | Op::New { .. } | Op::FindPrototype | Op::ProbeCache | Op::Output(_) => {
-                only(Class::Removable)
-            }
+            Op::Phi
+            | Op::Load(_)
+            | Op::New { .. }
+            | Op::FindPrototype
+            | Op::ProbeCache
+            | Op::FindSlot(_)
+            | Op::SlotAddress
+            | Op::Output(_) => only(Class::Removable),
             Op::ExactInt { exit, .. } | Op::CheckedInt(_, exit) | Op::Guard(exit) | Op::CheckAssumptions(exit) => {
                 Effects { exit: Some(exit), ..only(Class::Required) }
             }

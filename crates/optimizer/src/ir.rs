@@ -187,6 +187,10 @@ pub enum Op {
     UnitString,
     /// `(object, prototype)`: 1 if it is in the chain, 0 if not, and 2 if the chain has an exotic object.
     FindPrototype,
+    /// `(shape id)`: the entry of the slot table at this address, or zero.
+    FindSlot(usize),
+    /// `(object, entry)`: where such an entry's slot is, plus the table's bias.
+    SlotAddress,
     /// `(cell, key)`: what the shared cache says that a data property holds, or the hole.
     ProbeCache,
 

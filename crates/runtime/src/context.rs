@@ -165,6 +165,18 @@ impl Vm {
         Ok(())
     }
 
+    /// Moves a closure to a context of its own, which starts without feedback.
+    pub fn give_own_context(&mut self, closure: Gc<Closure>) -> JsResult<()> {
+        let shared = closure.context;
+        let own = self.in_realm(shared.realm, |vm| vm.new_context(shared.code));
+        self.prepare(own)?;
+        own.edit_untraced().closures = 1;
+        // SAFETY: whatever has read the old context may go on with it, as both run the same code.
+        unsafe { (&raw mut (*closure.as_ptr()).context).write(own) };
+        self.barrier(closure);
+        Ok(())
+    }
+
     /// The context that the closures from one site start on.
     #[inline(always)]
     pub fn site_context(

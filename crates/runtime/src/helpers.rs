@@ -1,7 +1,7 @@
 //! What generated code calls. Each helper takes the machine and up to four words, and gives one.
 
 use surmise_bytecode::{Instr, Pc};
-use surmise_feedback::{KeyedSite, PropertySite};
+use surmise_feedback::{KeyedSite, PropertySite, SlotTable};
 
 use crate::*;
 
@@ -75,8 +75,23 @@ helpers! {
         Value::UNDEFINED
     }
     LoadNamed: Anything |vm, object: Value, key: Key, site: &mut PropertySite| -> Value {
+        let cached = vm.load_cached(site, object, key);
+        if !cached.is_hole() {
+            return cached;
+        }
         running_context(vm);
         Thrown::encode(vm.load_named(site, object, key, object))
+    }
+    /// For a shape that the table lacks.
+    LoadMissed: Anything |vm, object: Value, key: Key, table: &SlotTable| -> Value {
+        running_context(vm);
+        vm.fill_slot_table(table, object, key, false);
+        Thrown::encode(vm.get_value(object, key))
+    }
+    /// Comes before a generic store, for a shape that the table lacks.
+    StoreMissed: Storage |vm, object: Value, key: Key, table: &SlotTable| -> usize {
+        vm.fill_slot_table(table, object, key, true);
+        0
     }
     LoadKeyed: Anything |vm, object: Value, key: Value, site: &mut KeyedSite| -> Value {
         running_context(vm);

@@ -21,6 +21,7 @@ use surmise_runtime::*;
 pub struct Pins {
     values: Vec<Value>,
     shapes: Vec<ShapeId>,
+    tables: Vec<std::rc::Rc<surmise_feedback::SlotTable>>,
     #[expect(clippy::vec_box, reason = "code holds their addresses")]
     positions: Vec<Box<InlinedPosition>>,
     pub assumptions: Assumptions,

@@ -12,6 +12,8 @@ use crate::{Known, Snapshot, Subject};
 pub enum Profile {
     NeverRan,
     Shapes(SmallVec<[ShapeId; 4]>),
+    /// Many shapes, which all had the property themselves.
+    OwnSlots,
     Generic,
 }
 
@@ -59,10 +61,19 @@ impl Snapshot<'_> {
         let shapes: SmallVec<[ShapeId; 4]> = entries.into_iter().map(current).collect();
         self.pins.shapes.extend(&shapes);
         match shapes.is_empty() {
+            _ if site.uses_own_slots() => Profile::OwnSlots,
             _ if site.is_megamorphic() => Profile::Generic,
             true => Profile::NeverRan,
             false => Profile::Shapes(shapes),
         }
+    }
+
+    /// The address of the [`SlotTable`](surmise_feedback::SlotTable) for a name.
+    pub fn slot_table(&mut self, name: Known, writing: bool) -> Option<usize> {
+        let table = self.vm.slot_table(Key::of_name(name.present()?)?, writing);
+        let address = std::rc::Rc::as_ptr(&table) as usize;
+        self.pins.tables.push(table);
+        Some(address)
     }
 
     /// Whether the site of a global variable has run.

@@ -199,7 +199,13 @@ impl Builder<'_, '_> {
     pub(super) fn get_keyed(&mut self, object: NodeId, key: NodeId, slot: KeyedSlot) -> NodeId {
         let profile = self.snapshot.keyed(self.subject(), slot);
         let specialized = match self.plan_keyed(object, key, slot, &profile) {
-            Plan::Named(name, shapes) => self.load_named(object, object, name, shapes),
+            Plan::Named(name, shapes) => {
+                // With the name known, a site that has met many is no longer in doubt about which it wants.
+                let by_table = matches!(shapes, Profile::OwnSlots)
+                    || (profile.flags == KeyedFlags::MANY_NAMES && !self.loops.is_empty());
+                self.load_named(object, object, name, shapes)
+                    .or_else(|| by_table.then(|| self.load_by_table(object, name))?)
+            }
             Plan::Indexed(groups) => self.tolerates(profile.flags, &groups).map(|misses| {
                 let index = self.index(key, profile.flags);
                 self.on_groups(object, &groups, |builder, group| {

@@ -166,16 +166,21 @@ impl Builder<'_, '_> {
     /// Sends an edge to a later instruction of the function at `depth`.
     pub(super) fn send(&mut self, mut edge: Edge, depth: usize, target: Pc) {
         if !edge.flow.dead {
-            let live = self.frames[depth].info.liveness.before(target);
-            let dead = self.constant(surmise_snapshot::Known::UNDEFINED);
-            for (index, register) in edge.flow.registers.iter_mut().enumerate() {
-                if !live.contains(Reg(index as u16)) {
-                    *register = dead;
-                }
-            }
-            self.forget_unreachable(&mut edge.flow, depth);
+            self.prune(&mut edge.flow, depth, target);
             self.frames[depth].pending.entry(target).or_default().push(edge);
         }
+    }
+
+    /// Forgets what is dead at an instruction of the function at `depth`.
+    pub(super) fn prune(&mut self, flow: &mut Flow, depth: usize, target: Pc) {
+        let (live, dead) =
+            (self.frames[depth].info.liveness.before(target), self.constant(surmise_snapshot::Known::UNDEFINED));
+        for (index, register) in flow.registers.iter_mut().enumerate() {
+            if !live.contains(Reg(index as u16)) {
+                *register = dead;
+            }
+        }
+        self.forget_unreachable(flow, depth);
     }
 
     pub(super) fn jump(&mut self, edge: Edge, target: Pc) {

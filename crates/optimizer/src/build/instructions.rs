@@ -15,7 +15,7 @@ use crate::place::Place;
 
 impl Builder<'_, '_> {
     pub(super) fn instruction(&mut self, instr: &Instr) {
-        if self.specialized(instr).is_none() {
+        if self.specialized(instr).or_else(|| self.by_operand_types(instr)).is_none() {
             let harmless = matches!(
                 instr,
                 Instr::NewRegExp { .. }
@@ -28,6 +28,38 @@ impl Builder<'_, '_> {
             );
             self.generic(instr, harmless);
         }
+    }
+
+    /// For an operator that has met a mix of types: tests for each kind of number that it has seen, and leaves only
+    /// the rest to the runtime.
+    fn by_operand_types(&mut self, instr: &Instr) -> Option<()> {
+        let (a, b, slot) = match *instr {
+            Instr::Compare { a, b, slot, .. } => (a, Second::Register(b), slot),
+            _ => (binary_parts(instr).map(|(_, _, a, b, slot)| (a, b, slot)))
+                .or(unary_parts(instr).map(|(_, _, src, slot)| (src, Second::Int(0), slot)))
+                .or(branch_parts(instr).map(|branch| (branch.a, branch.b, branch.slot)))?,
+        };
+        let (operands, seen) = ([self.get(a), self.second(b)], self.snapshot.operands(self.subject(), slot).0);
+        let kinds = [(Types::INT, Types::INT), (Types::DOUBLE, Types::NUMBER), (Types::STRING, Types::STRING)];
+        let is_sum = matches!(instr, Instr::Add { .. });
+        let mut done = Vec::new();
+        for (_, kind) in kinds.into_iter().filter(|&(sign, _)| seen.contains(sign) && (is_sum || sign != Types::STRING))
+        {
+            let others = operands.map(|operand| {
+                let matches = self.has_type(operand, kind);
+                self.split(matches)
+            });
+            if !self.flow.dead && self.specialized(instr).is_none() {
+                self.generic(instr, false);
+            }
+            done.push(self.leave());
+            self.merge(others.into());
+        }
+        let is_harmless = operands.iter().all(|&operand| self.is(operand, !Types::OBJECT));
+        self.generic(instr, is_harmless);
+        done.push(self.leave());
+        self.merge(done);
+        Some(())
     }
 
     pub(super) fn literal(&mut self, index: Const) -> Known {

@@ -3,20 +3,41 @@
 //! A back edge to a header that has no phis goes on into a second copy of the loop. That peels a first iteration,
 //! whose loads and checks then serve all the others, and it also untangles the loops around a replaced frame.
 
+use std::rc::Rc;
+
 use hashbrown::HashMap;
 use surmise_bytecode::{Function, Instr, Operand, Pc, Reg};
 use surmise_deopt::DeoptReason;
-use surmise_runtime::Types;
+use surmise_runtime::{Kind, Types, layout};
 
-use super::virtuals::Object;
+use super::virtuals::Cell;
 use super::{Builder, MAX_NODES, Path};
 use crate::ir::*;
 use crate::place::Regions;
 
+/// Something that a loop changes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Variable {
+    Register(Reg),
+    /// Of a virtual cell.
+    Word(Path, usize),
+}
+
+/// A cell that is virtual at a loop's header, and must be so again at the back edge.
+struct Watched {
+    id: NodeId,
+    /// The register in which the loop replaces it with another like it.
+    register: Option<Reg>,
+    /// Names it in the hints.
+    key: Path,
+    cell: Rc<Cell>,
+    phis: Vec<(usize, NodeId)>,
+}
+
 #[derive(Clone, Default)]
 pub(super) struct LoopHint {
-    /// What each register has been seen to bring round the back edge.
-    types: HashMap<Reg, Types>,
+    /// What each variable has been seen to bring round the back edge.
+    types: HashMap<Variable, Types>,
     writes: Regions,
     invalidates: bool,
     peeled: bool,
@@ -26,8 +47,8 @@ pub(super) struct LoopHint {
 pub(super) struct OpenLoop {
     path: Path,
     header: BlockId,
-    phis: Vec<(Reg, NodeId)>,
-    objects: Vec<(NodeId, Object)>,
+    registers: Vec<(Reg, NodeId)>,
+    objects: Vec<Watched>,
     first_node: usize,
     has_inner: bool,
     pub writes: Regions,
@@ -106,26 +127,31 @@ impl Builder<'_, '_> {
         self.jump(edge, pc);
         self.arrive();
 
-        let mut entries = Vec::new();
-        for reg in self.loop_variables(end) {
-            let value = self.get(reg);
-            let returning = if pessimistic { Types::ANY } else { hint.types.get(&reg).copied().unwrap_or_default() };
-            self.expect_like(value, returning);
-            let types = self.types(value) | returning;
-            let repr = match types {
-                Types::INT => Repr::Int,
-                Types::NUMBER | Types::DOUBLE => Repr::Double,
-                _ => Repr::Tagged,
-            };
-            entries.push((reg, repr, types, self.represent(value, repr)));
-        }
-        for (id, object) in self.flow.objects.clone() {
-            if matches!(object, Object::Virtual(cell) if pessimistic || self.hints.escaping.contains(&cell.origin)) {
-                self.materialize(id);
-            }
+        let (carried, variables): (Vec<Reg>, Vec<Reg>) = self.loop_variables(end).into_iter().partition(|&reg| {
+            self.can_carry(reg) && !pessimistic && !self.hints.escaping.contains(&path.then(reg.0.into()))
+        });
+        for &reg in &variables {
+            self.expect_like(self.get(reg), hint.types.get(&Variable::Register(reg)).copied().unwrap_or_default());
         }
         if !hint.invalidates && hint.measured {
             self.rely_on_assumptions();
+        }
+        let mut entries: Vec<_> =
+            variables.into_iter().map(|reg| self.entry(Variable::Register(reg), self.get(reg), &hint)).collect();
+        let mut objects = self.watched_objects(path, &carried);
+        for object in &objects {
+            if pessimistic || self.hints.escaping.contains(&object.key) {
+                self.materialize(object.id);
+            }
+        }
+        for (index, object) in objects.iter().enumerate() {
+            for word in (0..object.cell.contents.words.len())
+                .filter(|&word| hint.types.contains_key(&Variable::Word(object.key, word)))
+            {
+                let (_, repr, types, input) =
+                    self.entry(Variable::Word(object.key, word), object.cell.contents.words[word], &hint);
+                entries.push((Variable::Word(Path(index as u64), word), repr, types, input));
+            }
         }
         if self.flow.dead {
             return;
@@ -134,25 +160,74 @@ impl Builder<'_, '_> {
         let header = self.successor();
         self.graph.blocks[self.block.index()].terminator = Terminator::Jump(header, 0);
         self.block = header;
-        let mut phis = Vec::new();
-        for (reg, repr, types, entry) in entries {
-            self.flow.registers[reg.index()] = self.add_phi(header, repr, types, &[entry]);
-            phis.push((reg, self.flow.registers[reg.index()]));
+        let mut registers = Vec::new();
+        for (variable, repr, types, entry) in entries {
+            match variable {
+                Variable::Register(reg) => {
+                    self.flow.registers[reg.index()] = self.add_phi(header, repr, types, &[entry]);
+                    registers.push((reg, self.flow.registers[reg.index()]));
+                }
+                Variable::Word(Path(index), word) if self.virtual_cell(objects[index as usize].id).is_some() => {
+                    let phi = self.add_phi(header, repr, types, &[entry]);
+                    let (boxed, object) = (self.tagged(phi), &mut objects[index as usize]);
+                    object.phis.push((word, phi));
+                    self.set_word(object.id, word, boxed);
+                }
+                Variable::Word(..) => {}
+            }
         }
+        objects.retain_mut(|object| self.virtual_cell(object.id).map(|cell| object.cell = cell.clone()).is_some());
         self.flow.memory.retain(|fact| hint.writes != Regions::ALL && !hint.writes.contains(fact.place.region));
         self.flow.checkpoint = None;
         self.flow.unchecked |= hint.invalidates;
-        let (objects, first_node) = (self.flow.objects.clone(), self.graph.nodes.len());
+        let first_node = self.graph.nodes.len();
         self.loops.push(OpenLoop {
             path,
             header,
-            phis,
+            registers,
             objects,
             first_node,
             has_inner: false,
             writes: Regions::NONE,
             invalidates: false,
         });
+    }
+
+    /// The representation and types of a variable's phi, and the value that it enters the loop with.
+    fn entry(&mut self, variable: Variable, value: NodeId, hint: &LoopHint) -> (Variable, Repr, Types, NodeId) {
+        let returning =
+            if self.hints.pessimistic { Types::ANY } else { hint.types.get(&variable).copied().unwrap_or_default() };
+        let types = self.types(self.resolve(value)) | returning;
+        let repr = match types {
+            Types::INT => Repr::Int,
+            Types::NUMBER | Types::DOUBLE => Repr::Double,
+            _ => Repr::Tagged,
+        };
+        (variable, repr, types, self.represent(value, repr))
+    }
+
+    /// Whether the register alone holds a virtual plain object, so that another can take its place each time round.
+    fn can_carry(&self, reg: Reg) -> bool {
+        let id = self.get(reg);
+        let is_plain = |cell: &Rc<Cell>| (cell.contents.header >> (8 * layout::KIND)) as u8 == Kind::Object as u8;
+        self.virtual_cell(id).is_some_and(is_plain) && self.references_to(id) == 1
+    }
+
+    fn watched_objects(&self, path: Path, carried: &[Reg]) -> Vec<Watched> {
+        let watch = |&(id, _): &(NodeId, _)| {
+            let (cell, register) = (
+                self.virtual_cell(id)?.clone(),
+                carried.iter().copied().find(|&reg| self.flow.registers[reg.index()] == id),
+            );
+            Some(Watched {
+                id,
+                register,
+                key: register.map_or(cell.origin, |reg| path.then(reg.0.into())),
+                cell,
+                phis: Vec::new(),
+            })
+        };
+        self.flow.objects.iter().filter_map(watch).collect()
     }
 
     /// Guards that a value which enters a loop is a number, if only numbers come round and it probably is one.
@@ -178,32 +253,67 @@ impl Builder<'_, '_> {
             & self.types(value)
     }
 
+    /// Gives a phi its value from the back edge, and notes if the guess about its types was wrong.
+    fn close_phi(&mut self, variable: Variable, phi: NodeId, value: NodeId, hint: &mut LoopHint) {
+        let value = self.resolve(value);
+        let (declared, returning) = (self.declared_types(phi), self.sources(value, phi, &mut Vec::new()));
+        let first_sight = hint.types.get(&variable).is_none();
+        *hint.types.entry(variable).or_default() |= returning;
+        let could_unbox =
+            first_sight && self.repr(phi) == Repr::Tagged && !returning.is_empty() && Types::NUMBER.contains(returning);
+        self.retry |= !self.hints.pessimistic && (could_unbox || !declared.contains(returning));
+        self.learn_types(value, declared);
+        let input = if self.is(value, declared) { self.represent(value, self.repr(phi)) } else { phi };
+        self.graph[phi].inputs.push(input);
+    }
+
+    /// The cell that stands for a watched one at the back edge, if it is still virtual and of the same form.
+    fn successor_cell(&self, object: &Watched) -> Option<Rc<Cell>> {
+        let id = object.register.map_or(Some(object.id), |reg| self.can_carry(reg).then(|| self.get(reg)))?;
+        self.virtual_cell(id).filter(|cell| cell.contents.header == object.cell.contents.header).cloned()
+    }
+
+    fn close_objects(&mut self, objects: &[Watched], hint: &mut LoopHint) {
+        for object in objects {
+            let after = self.successor_cell(object).unwrap_or_else(|| object.cell.clone());
+            for &(word, phi) in &object.phis {
+                self.close_phi(Variable::Word(object.key, word), phi, after.contents.words[word], hint);
+            }
+        }
+        for object in objects {
+            let Some(after) = self.successor_cell(object) else {
+                self.hints.escaping.insert(object.key);
+                self.retry = true;
+                continue;
+            };
+            let words = object.cell.contents.words.iter().zip(&after.contents.words).enumerate();
+            for (word, (_, &value)) in
+                words.filter(|(word, (a, b))| a != b && object.phis.iter().all(|phi| phi.0 != *word))
+            {
+                // Storage has words whose form matters, and so do an object's pointers to it.
+                if self.repr(object.id) == Repr::Tagged && self.repr(value) == Repr::Tagged {
+                    hint.types.insert(Variable::Word(object.key, word), self.types(self.resolve(value)));
+                } else {
+                    self.hints.escaping.insert(object.key);
+                }
+                self.retry = true;
+            }
+        }
+    }
+
     fn close_loop(&mut self, open: OpenLoop) {
         let mut hint = self.hints.loops.remove(&open.path).unwrap_or_default();
-        let pessimistic = self.hints.pessimistic;
         if !self.flow.dead {
-            for &(reg, phi) in &open.phis {
-                let value = self.get(reg);
-                let (declared, returning) = (self.declared_types(phi), self.sources(value, phi, &mut Vec::new()));
-                let first_sight = hint.types.get(&reg).is_none();
-                *hint.types.entry(reg).or_default() |= returning;
-                let could_unbox = first_sight
-                    && self.repr(phi) == Repr::Tagged
-                    && !returning.is_empty()
-                    && Types::NUMBER.contains(returning);
-                self.retry |= !pessimistic && (could_unbox || !declared.contains(returning));
-                self.learn_types(value, declared);
-                let input = if self.is(value, declared) { self.represent(value, self.repr(phi)) } else { phi };
-                self.graph[phi].inputs.push(input);
+            let (mut edge, header) = (self.leave(), self.frame().info.bytecode.code[self.frame().pc.index()]);
+            if let Instr::Loop { to, .. } = header {
+                self.prune(&mut edge.flow, self.frames.len() - 1, to.from(self.frame().pc));
             }
-            for (id, before) in &open.objects {
-                if let Object::Virtual(cell) = before
-                    && self.flow.object(*id).is_some_and(|after| after != before)
-                {
-                    self.hints.escaping.insert(cell.origin);
-                    self.retry = true;
-                }
+            self.enter(edge);
+            for &(reg, phi) in &open.registers {
+                self.close_phi(Variable::Register(reg), phi, self.get(reg), &mut hint);
             }
+            self.close_objects(&open.objects, &mut hint);
+            let pessimistic = self.hints.pessimistic;
             let widened = hint.writes.with(open.writes) != hint.writes || (open.invalidates && !hint.invalidates);
             let is_small = !open.has_inner && self.graph.nodes.len() - open.first_node <= MAX_PEELED;
             let peels = !hint.measured && is_small && open.writes != Regions::ALL;

@@ -17,6 +17,7 @@ mod inline;
 mod instructions;
 mod intrinsics;
 mod loops;
+mod megamorphic;
 mod memory;
 mod properties;
 mod virtuals;
@@ -133,7 +134,7 @@ struct Builder<'a, 'vm> {
 /// The most nodes that a graph may have.
 const MAX_NODES: usize = 120_000;
 /// After this many attempts, loops are no longer guessed about.
-const OPTIMISTIC_ATTEMPTS: usize = 5;
+const OPTIMISTIC_ATTEMPTS: usize = 6;
 
 /// Fails, with the reason, if the function is too large.
 pub fn build(snapshot: &mut Snapshot<'_>, request: &Request) -> Result<Built, &'static str> {

@@ -227,34 +227,14 @@ impl Builder<'_, '_> {
         slot: PropertySlot,
     ) -> Option<NodeId> {
         let (name, profile) = (self.literal(name), self.snapshot.profile(self.subject(), slot));
-        let is_megamorphic = matches!(profile, Profile::Generic);
-        self.load_named(object, receiver, name, profile).or_else(|| {
-            let (key, site) = (self.constant(name), self.snapshot.site_address(self.subject(), slot));
-            (object == receiver).then(|| self.cached_load(Helper::LoadNamed, object, key, site, is_megamorphic))
-        })
-    }
-
-    /// A load through the site's live cache. In a loop, the shared cache is first probed in line.
-    pub(super) fn cached_load(
-        &mut self,
-        helper: Helper,
-        object: NodeId,
-        key: NodeId,
-        site: usize,
-        probes: bool,
-    ) -> NodeId {
-        let (object, key, site) = (self.tagged(object), self.tagged(key), self.word_constant(site as u64));
-        if !probes || self.loops.is_empty() {
-            return self.helper(helper, &[object, key, site]);
+        match self.load_named(object, receiver, name, profile.clone()) {
+            None if object == receiver && matches!(profile, Profile::OwnSlots) => self.load_by_table(object, name),
+            None if object == receiver => {
+                let (key, site) = (self.constant(name), self.snapshot.site_address(self.subject(), slot));
+                Some(self.cached_load(Helper::LoadNamed, object, key, site, matches!(profile, Profile::Generic)))
+            }
+            specialized => specialized,
         }
-        let found = self.emit(Op::ProbeCache, Repr::Tagged, &[object, key]);
-        let missed = self.is_value(found, Value::HOLE);
-        let hit = self.split_rare(missed);
-        let slow = self.helper(helper, &[object, key, site]);
-        let slow = self.leave_with(slow);
-        self.enter(hit);
-        let hit = self.leave_with(found);
-        self.merge_values(vec![hit, slow])
     }
 
     fn write(&mut self, access: Access, object: NodeId, name: Known, value: NodeId) {
@@ -326,7 +306,10 @@ impl Builder<'_, '_> {
         mode: StoreMode,
     ) -> Option<()> {
         let (name, profile) = (self.literal(name), self.snapshot.profile(self.subject(), slot));
+        let by_table = matches!(profile, Profile::OwnSlots) && !mode.defines();
+        let instr = &self.frame().info.bytecode.code[self.frame().pc.index()];
         self.store_named(object, name, value, profile, mode)
+            .or_else(|| by_table.then(|| self.store_by_table(instr, object, name, value))?)
     }
 
     pub(super) fn load_global(&mut self, name: Const, slot: PropertySlot) -> Option<NodeId> {

@@ -181,13 +181,7 @@ impl Builder<'_, '_> {
         if flow.objects.is_empty() {
             return;
         }
-        let mut pending = flow.registers.clone();
-        for (index, frame) in self.frames[..=depth].iter().enumerate() {
-            pending.extend(frame.arguments.into_iter().flatten().chain([frame.new_target]));
-            if index < depth {
-                pending.extend(frame.info.liveness.before(frame.pc).iter().map(|reg| frame.parked[reg.index()]));
-            }
-        }
+        let mut pending = self.roots(flow, depth);
         let mut reached = vec![false; flow.objects.len()];
         while let Some(id) = pending.pop() {
             if let Some(position) =
@@ -198,6 +192,29 @@ impl Builder<'_, '_> {
         }
         let mut reached = reached.into_iter();
         flow.objects.retain(|_| reached.next() == Some(true));
+    }
+
+    fn roots(&self, flow: &Flow, depth: usize) -> Vec<NodeId> {
+        let mut roots = flow.registers.clone();
+        for (index, frame) in self.frames[..=depth].iter().enumerate() {
+            roots.extend(frame.arguments.into_iter().flatten().chain([frame.new_target]));
+            if index < depth {
+                roots.extend(frame.info.liveness.before(frame.pc).iter().map(|reg| frame.parked[reg.index()]));
+            }
+        }
+        roots
+    }
+
+    /// How many registers and words hold the cell.
+    pub(super) fn references_to(&self, id: NodeId) -> usize {
+        let words = self.flow.objects.iter().flat_map(|object| object.1.words());
+        self.roots(&self.flow, self.frames.len() - 1).iter().chain(words).filter(|&&value| value == id).count()
+    }
+
+    pub(super) fn set_word(&mut self, id: NodeId, word: usize, value: NodeId) {
+        if let Some(Object::Virtual(cell)) = self.flow.position(id).map(|position| &mut self.flow.objects[position].1) {
+            Rc::make_mut(cell).contents.words[word] = value;
+        }
     }
 
     /// Allocates cells until the edges agree on which are virtual and on their headers, and no virtual one would be

@@ -16,8 +16,8 @@ use crate::place::Place;
 const TOP_FRAME: i32 = offset_of!(Vm, top_frame) as i32;
 const HELPER_RESULT: i32 = offset_of!(Vm, helper_result) as i32;
 const CONTEXT_ENTRY: i32 = (Boxed::<Context>::DATA_OFFSET + offset_of!(Context, entry)) as i32;
-/// The machine, two arguments, and the helper.
-const THUNK_PARAMETERS: usize = 4;
+/// The machine, three arguments, and the helper.
+const THUNK_PARAMETERS: usize = 5;
 
 /// Fills `function` with the code through which rare paths call a helper. It saves every register, so that the
 /// common path need not spill any.
@@ -88,7 +88,9 @@ impl Lowering<'_> {
 
     pub(super) fn helper(&mut self, helper: Helper, arguments: &[ir::Value]) -> ir::Value {
         let (function, mut all) = (self.word(helper.address() as u64), [&[self.vm()], arguments].concat());
-        if !self.is_cold || helper.reach() == Reach::Anything || all.len() >= THUNK_PARAMETERS {
+        // What the shared cache lacks may be common, and saving every register would then cost too much.
+        let is_rare = self.is_cold && (helper.reach() < Reach::Anything || helper == Helper::LoadMissed);
+        if !is_rare || all.len() >= THUNK_PARAMETERS {
             return self.call_address(function, &all, WORD);
         }
         all.resize(THUNK_PARAMETERS, function);

@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData, types};
-use surmise_feedback::{Action, Entry, SharedCache};
+use surmise_feedback::{Action, Entry, SharedCache, SlotTable};
 use surmise_gc::{Bump, SizeClass};
 use surmise_runtime::helpers::Helper;
 use surmise_runtime::{Kind, Scalar, Types, Value, layout};
@@ -201,6 +201,22 @@ impl Lowering<'_> {
         self.jump_with(done, absent);
         self.switch_to(done);
         answer
+    }
+
+    /// Ids beyond the table all read its entry for no shape, which is zero.
+    pub(super) fn find_slot(&mut self, table: usize, shape: ir::Value) -> ir::Value {
+        let is_beyond = self.out.ins().icmp_imm_u(IntCC::UnsignedGreaterThanOrEqual, shape, SlotTable::SHAPES as i64);
+        let shape = self.unless_rarely(shape, is_beyond, |lowering| lowering.out.ins().iconst(types::I32, 0));
+        let table = self.word(table as u64);
+        let address = self.indexed(table, shape, size_of::<u16>());
+        self.out.ins().uload16(types::I32, MemFlagsData::trusted(), address, 0)
+    }
+
+    pub(super) fn slot_address(&mut self, object: ir::Value, entry: ir::Value) -> ir::Value {
+        let (slots, is_outer) = (self.read(WORD, object, layout::SLOTS), self.out.ins().band_imm_u(entry, 1));
+        let outer = self.out.ins().iadd_imm_s(slots, -1);
+        let base = self.out.ins().select(is_outer, outer, object);
+        self.indexed(base, entry, 1)
     }
 
     /// [`SharedCache::find`] and [`Entry::load`], for a slot of the receiver or of a prototype.

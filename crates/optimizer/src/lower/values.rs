@@ -102,6 +102,8 @@ impl Lowering<'_> {
             Op::CodeUnit => apply!(|string, index| self.code_unit(string, index)),
             Op::UnitString => apply!(|unit| self.unit_string(unit)),
             Op::FindPrototype => apply!(|object, prototype| self.find_prototype(object, prototype)),
+            Op::FindSlot(table) => apply!(|shape| self.find_slot(table, shape)),
+            Op::SlotAddress => apply!(|object, entry| self.slot_address(object, entry)),
             Op::ProbeCache => apply!(|object, key| self.probe_cache(object, key)),
 
             Op::Guard(exit) => {

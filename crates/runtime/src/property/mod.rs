@@ -5,6 +5,7 @@ mod descriptor;
 mod ordinary;
 mod plan;
 mod site;
+mod tables;
 
 pub use access::StoreMode;
 pub use descriptor::{Descriptor, OwnProperty};

@@ -10,10 +10,14 @@ const MAX_COMPUTED_KEYS: usize = 24;
 
 impl Vm {
     /// Reads a name if a cache knows how and no call is needed. Gives the hole otherwise.
-    #[inline(never)]
+    #[inline(always)]
     pub fn load_cached(&self, site: &mut PropertySite, object: Value, key: Key) -> Value {
         let shape = ShapeId::of(object);
-        let entry = if site.is_megamorphic() { self.load_cache.find(shape, key) } else { site.find(shape) };
+        let entry = if site.is_megamorphic() {
+            self.load_cache.find(shape, key).inspect(|entry| site.note_shared(entry))
+        } else {
+            site.find(shape)
+        };
         entry.map_or(Value::HOLE, |entry| entry.load(object))
     }
 
@@ -46,6 +50,7 @@ impl Vm {
         mode: StoreMode,
     ) -> JsResult<()> {
         if site.is_megamorphic() {
+            self.store_cache.find(ShapeId::of(target), key).inspect(|entry| site.note_shared(entry));
             return self.store(target, key, value, mode);
         }
         let accepted =
