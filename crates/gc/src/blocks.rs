@@ -3,12 +3,17 @@
 use std::mem;
 use std::ops::Range;
 
-use crate::chunk::{BLOCKS_PER_CHUNK, Chunk, Usage};
+use crate::chunk::{BLOCK_BYTES, BLOCKS_PER_CHUNK, Chunk, Usage};
 use crate::marks::CHUNK_BYTES;
 use crate::platform::Pages;
 use crate::size_class::SizeClass;
 
 /// Valid until the next full collection, which may drop chunks.
+/// The free bytes that make a block worth allocating from again. A block that stays in the nursery has its gaps
+/// searched for in every cycle, so it needs more.
+const ROOM_AFTER_MINOR: usize = BLOCK_BYTES / 8 * 7;
+const ROOM_AFTER_FULL: usize = BLOCK_BYTES / 4;
+
 #[derive(Clone, Copy)]
 struct BlockId {
     chunk: usize,
@@ -134,7 +139,7 @@ impl BlockSpace {
             if chunk.is_free(block.index) {
                 first_with_room = first_with_room.min(block.chunk);
                 self.recently_freed.push(block);
-            } else if let Some(class) = chunk.reusable_class(block.index) {
+            } else if let Some(class) = chunk.reusable_class(block.index, ROOM_AFTER_MINOR) {
                 self.reusable[class.index()].push(block);
             }
         }
@@ -174,7 +179,7 @@ impl BlockSpace {
         for (place, chunk) in chunks.iter().enumerate().rev() {
             self.by_address.push((chunk.address(0), place));
             for index in (0..BLOCKS_PER_CHUNK).rev() {
-                if let Some(class) = chunk.reusable_class(index) {
+                if let Some(class) = chunk.reusable_class(index, ROOM_AFTER_FULL) {
                     self.reusable[class.index()].push(BlockId { chunk: place, index });
                 }
             }

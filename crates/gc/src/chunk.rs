@@ -180,10 +180,10 @@ impl Chunk {
     }
 
     /// The class of a swept block that has enough dead cells to repay allocating between the live ones.
-    pub(crate) fn reusable_class(&self, block: usize) -> Option<SizeClass> {
+    pub(crate) fn reusable_class(&self, block: usize, least_room: usize) -> Option<SizeClass> {
         let Usage::Cells(class) = self.blocks[block].usage else { return None };
         let room = BLOCK_BYTES - self.live_bytes(block);
-        (room >= class.bytes().max(BLOCK_BYTES / 4)).then_some(class)
+        (room >= class.bytes().max(least_room)).then_some(class)
     }
 
     /// Memory that is free but still held from the operating system.

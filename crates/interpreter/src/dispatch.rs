@@ -165,8 +165,8 @@ pub(crate) unsafe fn run(vm: &mut Vm, start: *mut Frame) -> Value {
                                 }
                                 (*frame).pc = pc;
                                 let inner = window.cast::<Frame>().sub(1);
-                                ((*inner).caller, (*inner).context, (*inner).new_target, (*inner).is_entry) =
-                                    (frame, context, new_target, false);
+                                ((*inner).caller, (*inner).context, (*inner).new_target) = (frame, context, new_target);
+                                ((*inner).is_entry, (*inner).stops) = (false, 0);
                                 (frame, pc, sites) = (inner, context.start, context.sites());
                                 context!().fuel -= Context::CALL_FUEL;
                                 if (context!().fuel < 0 || vm.interrupt.is_raised())
@@ -298,7 +298,7 @@ pub(crate) unsafe fn run(vm: &mut Vm, start: *mut Frame) -> Value {
                         Instr::Jump { to } => advance!(to.0),
                         Instr::Loop { to, slot } => {
                             pc = pc.offset(to.0 as isize);
-                            count_entry!(1, slot)
+                            count_entry!(Context::loop_fuel(to), slot)
                         }
                         Instr::JumpTruthy { when, src, to, slot } => {
                             let value = get!(src);

@@ -126,7 +126,11 @@ pub(crate) unsafe fn count_entry(vm: &mut Vm, frame: *mut Frame, pc: *const Inst
             return Entered::Threw;
         }
         let context = (*frame).context;
-        if context.fuel >= 0 || (context.site(slot).code.is_hole() && !context.edit_untraced().refuel()) {
+        if context.fuel >= 0 {
+            return Entered::No;
+        }
+        (*frame).stops = (*frame).stops.saturating_add(1);
+        if context.site(slot).code.is_hole() && !context.edit_untraced().refuel() {
             return Entered::No;
         }
         match vm.tiering.clone().and_then(|tiering| tiering.hot_entry(vm, frame, context.pc_of(pc), slot)) {

@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use surmise_bytecode::{EntrySlot, Pc, Reg};
+use surmise_bytecode::{EntrySlot, Instr, Pc, Reg};
 use surmise_events::{Event, Topic};
 use surmise_optimizer::{Request, Start};
 use surmise_runtime::*;
@@ -36,6 +36,12 @@ pub fn install(vm: &mut Vm, mode: Mode) {
 /// After this many setbacks, code that never ran is compiled too, since such exits have not been dying down.
 const PRUNING_SETBACKS: u32 = 8;
 
+/// A frame that has run out of fuel this often is itself long-running.
+const LONG_RUN_STOPS: u8 = 6;
+/// With this many jobs unfinished, a function must ask again later. The hottest ask most often, and their feedback
+/// is fresher by then.
+const MAX_WAITING: usize = 6;
+
 struct Jit {
     mode: Mode,
     /// `None` if the system gives no thread.
@@ -63,7 +69,9 @@ impl Jit {
         if closure.context == context && private::mixes_closures(context) && vm.give_own_context(closure).is_ok() {
             return;
         }
-        if Optimized::set_compiling(vm, context, replaces.map(|entry| entry.1), true) {
+        if self.waiting.borrow().len() >= MAX_WAITING
+            || Optimized::set_compiling(vm, context, replaces.map(|entry| entry.1), true)
+        {
             return;
         }
         let prunes = History::of(vm, context).setbacks < PRUNING_SETBACKS;
@@ -76,7 +84,7 @@ impl Jit {
         let owner = vm.new_boxed(Optimized {
             context,
             replaces,
-            patience: self.threshold() / 4,
+            patience: self.threshold().div_ceil(16),
             pins,
             inlined: Vec::new(),
             machine: None,
@@ -105,7 +113,7 @@ impl Jit {
 impl Tiering for Jit {
     fn threshold(&self) -> u32 {
         match self.mode {
-            Mode::Background => 400 * Context::CALL_FUEL as u32,
+            Mode::Background => 3000 * Context::CALL_FUEL as u32,
             Mode::Eager => 4,
         }
     }
@@ -118,10 +126,20 @@ impl Tiering for Jit {
 
     unsafe fn hot_entry(&self, vm: &mut Vm, frame: *mut Frame, pc: Pc, slot: EntrySlot) -> Option<JsResult> {
         // SAFETY: the caller's promise: the live registers hold values.
-        let (context, read) = unsafe { ((*frame).context, |reg| Frame::register(frame, reg).read()) };
+        let (context, stops, read) =
+            unsafe { ((*frame).context, (*frame).stops, |reg| Frame::register(frame, reg).read()) };
         let waiting =
             || Some(context.site(slot).code).filter(|code| !code.is_hole()).and_then(Value::as_boxed::<Optimized>);
-        if waiting().is_none() && !context.site(slot).compiling {
+        // Code for the middle of a function is only worth having where one run is long, or starts there.
+        let resumes = pc
+            .0
+            .checked_sub(1)
+            .is_some_and(|before| matches!(context.code.body().function.code[before as usize], Instr::Resume { .. }));
+        if waiting().is_none() && stops < LONG_RUN_STOPS && !resumes && self.mode == Mode::Background {
+            Closure::of(read(Reg::CALLEE))
+                .filter(|closure| closure.context == context)
+                .inspect(|&closure| self.hot_call(vm, closure));
+        } else if waiting().is_none() && !context.site(slot).compiling {
             let types = |value: Value| if value.is_hole() { Types::ANY } else { Types::of(value) };
             let registers =
                 context.code.body().liveness().before(pc).iter().map(|reg| (reg, types(read(reg)))).collect();

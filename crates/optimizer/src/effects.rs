@@ -51,7 +51,7 @@ impl Op {
             | Op::IsTruthy(_)
             | Op::StrictlyEqual(..)
             | Op::Not
-            | Op::Implies => only(Class::Floating),
+            | Op::HasTrueSign => only(Class::Floating),
             Op::EntryPointer
             | Op::ArgumentCount
             | Op::NewTarget

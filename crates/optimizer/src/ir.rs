@@ -169,8 +169,8 @@ pub enum Op {
     /// `(a, b)`, which have these types.
     StrictlyEqual(Types, Types),
     Not,
-    /// `(premise, conclusion)`, where the premise rarely holds.
-    Implies,
+    /// `(result, operands...)`: the result is not zero, or no operand is negative.
+    HasTrueSign,
 
     /// `(base)` or `(base, index)`
     Load(Place),

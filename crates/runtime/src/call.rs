@@ -43,8 +43,15 @@ impl Vm {
         let window = self.push_values(count + 2)?;
         // SAFETY: the window has room for all of them, and is on the value stack until the call returns.
         let result = unsafe {
-            for (index, &value) in [callee, this].iter().chain(parts.iter().copied().flatten()).enumerate() {
-                window.add(index).write_volatile(value);
+            window.write(callee);
+            window.add(1).write(this);
+            let mut next = window.add(2);
+            for part in parts {
+                for &value in *part {
+                    // Volatile, or this would be a call of `memcpy` for a word or two.
+                    next.write_volatile(value);
+                    next = next.add(1);
+                }
             }
             if new_target.is_undefined() {
                 self.call_window(window, count)

@@ -2,7 +2,7 @@
 //!
 //! Closures from one creation site share a context. Nothing assumes that a function has only one.
 
-use surmise_bytecode::{Child, FunctionKind, Instr, Pc};
+use surmise_bytecode::{Child, FunctionKind, Instr, Jump, Pc};
 use surmise_feedback::{AllocSite, SiteSlot, Sites, SlotLayout, Vector};
 
 use crate::*;
@@ -77,9 +77,15 @@ impl Trace for Context {
 }
 
 impl Context {
-    /// A call's weight, where a loop iteration's is one.
+    /// A call's weight. One unit stands for about eight instructions.
     pub const CALL_FUEL: i32 = 8;
     const MAX_FUEL: u32 = 1024;
+
+    /// The weight of an iteration that ends with this jump.
+    #[inline(always)]
+    pub fn loop_fuel(back: Jump) -> i32 {
+        (-(back.0 >> 3)).min(Context::CALL_FUEL)
+    }
 
     #[inline(always)]
     pub fn has_run(&self) -> bool {

@@ -50,6 +50,8 @@ pub struct Frame {
     pub argument_count: u32,
     /// Returning from this frame leaves the interpreter's loop.
     pub is_entry: bool,
+    /// How often it has stopped to count at a loop, which shows whether it is one long run.
+    pub stops: u8,
 }
 
 impl Frame {
@@ -146,6 +148,7 @@ impl Vm {
             arguments: arguments.as_ptr(),
             argument_count: arguments.len() as u32,
             is_entry: true,
+            stops: 0,
         };
         // SAFETY: the words were just taken.
         unsafe { frame.write(header) };

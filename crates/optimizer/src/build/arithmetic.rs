@@ -1,6 +1,6 @@
 //! Arithmetic, specialized by its feedback and by the ranges of its operands.
 
-use surmise_bytecode::{Comparison, Dst, Instr, Operand};
+use surmise_bytecode::{Comparison, Instr, Operand};
 use surmise_deopt::DeoptReason;
 use surmise_feedback::Operands;
 use surmise_runtime::helpers::Helper;
@@ -55,7 +55,7 @@ impl Builder<'_, '_> {
     }
 
     /// `None` if the operation must be generic.
-    pub(super) fn binary(&mut self, op: BinaryOp, dst: Dst, a: NodeId, b: NodeId, seen: Operands) -> Option<NodeId> {
+    pub(super) fn binary(&mut self, op: BinaryOp, a: NodeId, b: NodeId, seen: Operands) -> Option<NodeId> {
         let inputs = if self.may_speculate() && !seen.never_ran() { seen.inputs() } else { Types::ANY };
         let (left, right) = (self.expected(a, inputs), self.expected(b, inputs));
         if op == BinaryOp::Add && (left == Types::STRING || right == Types::STRING) {
@@ -75,14 +75,14 @@ impl Builder<'_, '_> {
                 return Some(result);
             }
             let unsigned = self.emit(Op::UnsignedToDouble, Repr::Double, &[result]);
-            return Some(if stays_int && !self.feeds_truncation(dst) {
+            return Some(if stays_int && !self.result_is_truncated() {
                 self.exact_int(unsigned, false)
             } else {
                 unsigned
             });
         }
         if left | right == Types::INT && op != BinaryOp::Pow {
-            let wraps = matches!(op, BinaryOp::Add | BinaryOp::Sub) && self.feeds_truncation(dst);
+            let wraps = matches!(op, BinaryOp::Add | BinaryOp::Sub) && self.result_is_truncated();
             if stays_int && !wraps {
                 let (a, b) = (self.int(a), self.int(b));
                 return Some(self.exact(op, a, b));
@@ -109,11 +109,14 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// Whether the next use of the result looks like a bitwise operator, perhaps after more additions. The sum is
-    /// then kept as an exact double, which that operator turns into an addition without a check.
-    fn feeds_truncation(&self, dst: Dst) -> bool {
+    /// Whether the instruction's result goes only to a bitwise operator, perhaps through more additions. The sign of
+    /// a zero is then lost, and a sum is best kept as an exact double, which that operator makes an unchecked addition.
+    fn result_is_truncated(&self) -> bool {
         let frame = self.frame();
-        let mut sum = dst.0;
+        if frame.info.bytecode.handler(frame.pc).is_some() {
+            return false;
+        }
+        let Some(mut sum) = frame.info.bytecode.code[frame.pc.index()].result() else { return false };
         for (instr, pc) in frame.info.bytecode.code.iter().zip(0..).skip(frame.pc.index() + 1).take(24) {
             let (mut reads, mut jumps) = (false, false);
             instr.operands(|_, operand| {
@@ -181,19 +184,17 @@ impl Builder<'_, '_> {
         };
         if op == BinaryOp::Mul && a != b && ((left.contains(0) && right.min < 0) || (right.contains(0) && left.min < 0))
         {
-            let signs = self.wrapping(BinaryOp::BitOr, a, b);
-            self.guard_against_negative_zero(result, signs);
+            self.guard_against_negative_zero(result, &[a, b]);
         }
         result
     }
 
-    /// Leaves if `result` is zero while `sign` is negative.
-    fn guard_against_negative_zero(&mut self, result: NodeId, sign: NodeId) {
-        if self.range(sign).min < 0 {
-            let (zero, positive) =
-                (self.compare_with(Comparison::Equal, result, 0), self.compare_with(Comparison::GreaterEqual, sign, 0));
-            let fine = self.emit(Op::Implies, Repr::Bool, &[zero, positive]);
-            self.guard(fine, DeoptReason::NegativeZero);
+    /// Leaves if `result` is zero while an operand is negative.
+    fn guard_against_negative_zero(&mut self, result: NodeId, operands: &[NodeId]) {
+        let may_be_negative = operands.iter().any(|&operand| self.range(operand).min < 0);
+        if may_be_negative && !self.result_is_truncated() {
+            let is_right = self.emit(Op::HasTrueSign, Repr::Bool, &[&[result], operands].concat());
+            self.guard(is_right, DeoptReason::NegativeZero);
         }
     }
 
@@ -227,7 +228,7 @@ impl Builder<'_, '_> {
             None => (self.emit(Op::Int(BinaryOp::Div), Repr::Int, &[a, b]), self.wrapping(BinaryOp::Rem, a, b)),
         };
         if op == BinaryOp::Rem {
-            self.guard_against_negative_zero(rest, a);
+            self.guard_against_negative_zero(rest, &[a]);
             return rest;
         }
         let whole = self.compare_with(Comparison::Equal, rest, 0);
@@ -235,7 +236,7 @@ impl Builder<'_, '_> {
         quotient
     }
 
-    pub(super) fn unary(&mut self, op: UnaryOp, dst: Dst, value: NodeId, seen: Operands) -> Option<NodeId> {
+    pub(super) fn unary(&mut self, op: UnaryOp, value: NodeId, seen: Operands) -> Option<NodeId> {
         let (binary, operand) = match op {
             UnaryOp::Negate => (BinaryOp::Mul, -1),
             UnaryOp::BitNot => (BinaryOp::BitXor, -1),
@@ -253,7 +254,7 @@ impl Builder<'_, '_> {
             }
         };
         let operand = self.int_constant(operand);
-        self.binary(binary, dst, value, operand, seen)
+        self.binary(binary, value, operand, seen)
     }
 
     /// `a + b`, where one will be a string.

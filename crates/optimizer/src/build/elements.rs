@@ -179,7 +179,7 @@ impl Builder<'_, '_> {
         let undefined = self.constant(Known::UNDEFINED);
         let mut edges = vec![self.leave_with(value)];
         for mut edge in others {
-            edge.flow.registers.push(undefined);
+            edge.flow.value = Some(undefined);
             edges.push(edge);
         }
         self.merge_values(edges)
@@ -271,7 +271,7 @@ impl Builder<'_, '_> {
                 builder.guard(is_present, DeoptReason::Hole);
                 return builder.bool_constant(true);
             };
-            outside.flow.registers.push(builder.bool_constant(false));
+            outside.flow.value = Some(builder.bool_constant(false));
             let edges = vec![builder.leave_with(is_present), outside];
             builder.merge_values(edges)
         }))

@@ -87,6 +87,9 @@ impl Builder<'_, '_> {
     }
 
     fn dominates(&self, above: BlockId, mut block: BlockId) -> bool {
+        if above == BlockId(0) || above >= block {
+            return above <= block;
+        }
         let depth = self.dominators[above.index()].depth;
         while self.dominators[block.index()].depth > depth {
             let Dominator { parent, leap, .. } = self.dominators[block.index()];
@@ -178,6 +181,10 @@ impl Builder<'_, '_> {
         self.facts[id.index()][0].types = types;
     }
 
+    pub(super) fn define_range(&mut self, id: NodeId, range: Range) {
+        self.facts[id.index()][0].range = range;
+    }
+
     pub(super) fn constant(&mut self, value: Known) -> NodeId {
         self.emit_typed(Op::Constant(value), value.types(), &[])
     }
@@ -227,9 +234,15 @@ impl Builder<'_, '_> {
         (min == max).then_some(min as i32)
     }
 
+    #[inline]
     fn fact(&self, id: NodeId) -> Fact {
         let facts = &self.facts[id.index()];
-        *facts.iter().rev().take(MAX_FACTS).find(|fact| self.dominates(fact.block, self.block)).unwrap_or(&facts[0])
+        *facts[1..]
+            .iter()
+            .rev()
+            .take(MAX_FACTS)
+            .find(|fact| self.dominates(fact.block, self.block))
+            .unwrap_or(&facts[0])
     }
 
     pub(super) fn types(&self, id: NodeId) -> Types {

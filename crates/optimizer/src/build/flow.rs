@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use surmise_bytecode::{Pc, Reg};
+use surmise_bytecode::Pc;
 use surmise_runtime::Types;
 
 use super::Builder;
@@ -12,10 +12,46 @@ use super::memory::Remembered;
 use super::virtuals::Object;
 use crate::ir::*;
 
+/// A list that is copied only when one of its holders changes it.
+#[derive(Clone)]
+pub(super) struct Shared<T>(Rc<Vec<T>>);
+
+impl<T> Default for Shared<T> {
+    fn default() -> Self {
+        Vec::new().into()
+    }
+}
+
+impl<T> From<Vec<T>> for Shared<T> {
+    fn from(items: Vec<T>) -> Self {
+        Shared(Rc::new(items))
+    }
+}
+
+impl<T> Shared<T> {
+    fn is(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<T> std::ops::Deref for Shared<T> {
+    type Target = Vec<T>;
+
+    fn deref(&self) -> &Vec<T> {
+        &self.0
+    }
+}
+
+impl<T: Clone> std::ops::DerefMut for Shared<T> {
+    fn deref_mut(&mut self) -> &mut Vec<T> {
+        Rc::make_mut(&mut self.0)
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Flow {
-    pub registers: Vec<NodeId>,
-    pub memory: Vec<Remembered>,
+    pub registers: Shared<NodeId>,
+    pub memory: Shared<Remembered>,
     /// In order of their ids.
     pub objects: Vec<(NodeId, Object)>,
     /// A frame state after which nothing observable has happened.
@@ -23,6 +59,8 @@ pub(super) struct Flow {
     /// A watchpoint may have fired since the code last looked.
     pub unchecked: bool,
     pub dead: bool,
+    /// The result of part of an instruction, on its way to a merge.
+    pub value: Option<NodeId>,
 }
 
 /// The end of a block that has no terminator yet.
@@ -40,8 +78,21 @@ impl Builder<'_, '_> {
 
     /// Takes the current flow away, and leaves a dead one.
     pub(super) fn leave(&mut self) -> Edge {
-        let dead = Flow { registers: self.flow.registers.clone(), dead: true, ..Flow::default() };
+        let dead = self.dead_flow();
         Edge { block: self.block, flow: std::mem::replace(&mut self.flow, dead) }
+    }
+
+    fn dead_flow(&self) -> Flow {
+        let Flow { registers, memory, .. } = &self.flow;
+        Flow {
+            registers: registers.clone(),
+            memory: memory.clone(),
+            objects: Vec::new(),
+            checkpoint: None,
+            unchecked: false,
+            dead: true,
+            value: None,
+        }
     }
 
     pub(super) fn enter(&mut self, edge: Edge) {
@@ -75,10 +126,7 @@ impl Builder<'_, '_> {
         match self.known_int(test) {
             _ if self.flow.dead => self.leave(),
             Some(0) => self.leave(),
-            Some(_) => Edge {
-                block: self.block,
-                flow: Flow { registers: self.flow.registers.clone(), dead: true, ..Flow::default() },
-            },
+            Some(_) => Edge { block: self.block, flow: self.dead_flow() },
             None => {
                 let (yes, no) = (self.successor(), self.successor());
                 self.graph.blocks[self.block.index()].terminator = Terminator::Branch(test, yes, no);
@@ -153,13 +201,13 @@ impl Builder<'_, '_> {
     /// An edge for [`merge_values`](Self::merge_values).
     pub(super) fn leave_with(&mut self, value: NodeId) -> Edge {
         let mut edge = self.leave();
-        edge.flow.registers.push(value);
+        edge.flow.value = Some(value);
         edge
     }
 
     pub(super) fn merge_values(&mut self, edges: Vec<Edge>) -> NodeId {
         self.merge(edges);
-        let value = self.flow.registers.pop().expect("each edge brings a value");
+        let value = self.flow.value.take().expect("each edge brings a value");
         self.resolve(value)
     }
 
@@ -175,11 +223,9 @@ impl Builder<'_, '_> {
     pub(super) fn prune(&mut self, flow: &mut Flow, depth: usize, target: Pc) {
         let (live, dead) =
             (self.frames[depth].info.liveness.before(target), self.constant(surmise_snapshot::Known::UNDEFINED));
-        for (index, register) in flow.registers.iter_mut().enumerate() {
-            if !live.contains(Reg(index as u16)) {
-                *register = dead;
-            }
-        }
+        let mut registers = vec![dead; flow.registers.len()];
+        live.iter().for_each(|reg| registers[reg.index()] = flow.registers[reg.index()]);
+        flow.registers = registers.into();
         self.forget_unreachable(flow, depth);
     }
 
@@ -215,21 +261,18 @@ impl Builder<'_, '_> {
         let block = self.new_block(parent, edges.iter().all(|edge| self.graph[edge.block].cold));
         let first = &edges[0].flow;
         let mut flow = Flow {
-            registers: first.registers.clone(),
-            memory: first
-                .memory
-                .iter()
-                .filter(|fact| edges[1..].iter().all(|edge| edge.flow.memory.contains(fact)))
-                .copied()
-                .collect(),
-            objects: first.objects.clone(),
             checkpoint: first.checkpoint.filter(|_| edges.iter().all(|edge| edge.flow.checkpoint == first.checkpoint)),
             unchecked: edges.iter().any(|edge| edge.flow.unchecked),
-            dead: false,
+            ..first.clone()
         };
-        for (index, register) in flow.registers.iter_mut().enumerate() {
-            *register = self.phi(block, &mut edges, false, |flow| flow.registers[index]);
+        for other in edges[1..].iter().map(|edge| &edge.flow.memory).filter(|other| !other.is(&first.memory)) {
+            flow.memory.retain(|fact| other.contains(fact));
         }
+        for index in Self::differing_registers(&edges) {
+            flow.registers[index] = self.phi(block, &mut edges, false, |flow| flow.registers[index]);
+        }
+        flow.value =
+            flow.value.map(|_| self.phi(block, &mut edges, false, |flow| flow.value.expect("each edge brings one")));
         for (index, (_, object)) in flow.objects.iter_mut().enumerate() {
             match object {
                 Object::Escaped(cell) => {
@@ -250,6 +293,19 @@ impl Builder<'_, '_> {
             self.graph[edge.block].terminator = Terminator::Jump(block, index);
         }
         self.enter(Edge { block, flow });
+    }
+
+    pub(super) fn differing_registers(edges: &[Edge]) -> Vec<usize> {
+        let first = &edges[0].flow.registers;
+        let mut differing = Vec::new();
+        for other in edges[1..].iter().map(|edge| &edge.flow.registers).filter(|other| !other.is(first)) {
+            differing.extend(
+                first.iter().zip(other.iter()).enumerate().filter(|(_, (a, b))| a != b).map(|(index, _)| index),
+            );
+        }
+        differing.sort_unstable();
+        differing.dedup();
+        differing
     }
 
     /// The value that each edge has in one place, in the narrowest representation. A word of a cell keeps its form.
@@ -285,8 +341,7 @@ impl Builder<'_, '_> {
             }));
         }
         let phi = self.add_phi(block, repr, types, &inputs);
-        let mut merged = Edge { block, flow: Flow::default() };
-        range.inspect(|&range| self.within(&mut merged, |builder| builder.learn_range(phi, range)));
+        range.inspect(|&range| self.define_range(phi, range));
         phi
     }
 

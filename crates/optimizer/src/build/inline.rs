@@ -58,13 +58,12 @@ impl Builder<'_, '_> {
         let frame = Frame::new(info, self.path().then(subject.cell().bits()), call.new_target.unwrap_or(undefined));
         let frame =
             Frame { caller_site: self.site(), arguments, frequency: self.frame().frequency * frequency, ..frame };
-        self.frame_mut().parked = std::mem::replace(&mut self.flow.registers, registers);
+        self.frame_mut().parked = std::mem::replace(&mut self.flow.registers, registers.into());
         self.frames.push(frame);
         self.walk(Pc(0));
         let mut returns = self.frames.pop().expect("pushed above").returns;
 
         self.flow.dead = true;
-        self.flow.registers.clear();
         returns.push(self.leave_with(undefined));
         let result = self.merge_values(returns);
         self.flow.registers = std::mem::take(&mut self.frame_mut().parked);
@@ -80,8 +79,8 @@ impl Builder<'_, '_> {
         if self.known(self.frame().new_target) != Some(Known::UNDEFINED) {
             result = self.constructed(result, self.get(Reg::THIS));
         }
-        let mut edge = self.leave();
-        edge.flow.registers = vec![result];
+        let mut edge = self.leave_with(result);
+        edge.flow.registers = Default::default();
         self.forget_unreachable(&mut edge.flow, self.frames.len() - 1);
         self.frame_mut().returns.push(edge);
     }

@@ -107,11 +107,11 @@ impl Builder<'_, '_> {
     fn specialized(&mut self, instr: &Instr) -> Option<()> {
         if let Some((op, dst, a, b, slot)) = binary_parts(instr) {
             let (seen, b) = (self.seen(slot), self.second(b));
-            return self.binary(op, dst, self.get(a), b, seen).map(|result| self.set(dst, result));
+            return self.binary(op, self.get(a), b, seen).map(|result| self.set(dst, result));
         }
         if let Some((op, dst, src, slot)) = unary_parts(instr) {
             let seen = self.seen(slot);
-            return self.unary(op, dst, self.get(src), seen).map(|result| self.set(dst, result));
+            return self.unary(op, self.get(src), seen).map(|result| self.set(dst, result));
         }
         if let Some(Branch { op, when, a, b, to, slot }) = branch_parts(instr) {
             let (seen, b) = (self.seen(slot), self.second(b));

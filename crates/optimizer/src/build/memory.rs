@@ -17,7 +17,7 @@ pub(super) struct Remembered {
 }
 
 /// Each branch copies the list, and each fact may keep a register busy.
-const MAX_REMEMBERED: usize = 64;
+const MAX_REMEMBERED: usize = 40;
 
 impl Builder<'_, '_> {
     pub(super) fn apply(&mut self, effects: Effects) {
@@ -25,7 +25,9 @@ impl Builder<'_, '_> {
             self.flow.checkpoint = None;
         }
         self.flow.unchecked |= effects.invalidates;
-        if effects.writes != Regions::NONE {
+        if effects.writes != Regions::NONE
+            && self.flow.memory.iter().any(|fact| effects.writes.contains(fact.place.region))
+        {
             self.flow.memory.retain(|fact| !effects.writes.contains(fact.place.region));
         }
         if let Some(open) = self.loops.last_mut() {
@@ -33,8 +35,8 @@ impl Builder<'_, '_> {
             open.invalidates |= effects.invalidates;
         }
         // Keeping a value across a call costs a spill, which is no better than loading it again.
-        if effects.writes == Regions::ALL {
-            self.flow.memory.clear();
+        if effects.writes == Regions::ALL && !self.flow.memory.is_empty() {
+            self.flow.memory = Default::default();
         }
     }
 

@@ -33,7 +33,7 @@ use surmise_runtime::{Frame as InterpreterFrame, Types};
 use surmise_snapshot::{FunctionInfo, Known, Snapshot, Subject};
 
 use self::facts::{Dominator, Facts};
-use self::flow::{Edge, Flow};
+use self::flow::{Edge, Flow, Shared};
 use self::loops::{LoopHint, OpenLoop};
 use crate::ir::*;
 use crate::place::{Place, Width};
@@ -101,7 +101,7 @@ struct Frame<'vm> {
     /// The record of the call through which it was inlined; zero for the outermost.
     caller_site: Site,
     /// Its registers, while an inlined callee is being walked.
-    parked: Vec<NodeId>,
+    parked: Shared<NodeId>,
     new_target: NodeId,
     /// The address and the number of its arguments, if it keeps them.
     arguments: Option<[NodeId; 2]>,
@@ -190,7 +190,7 @@ impl<'a, 'vm> Builder<'a, 'vm> {
     fn begin(&mut self, request: &Request) -> Pc {
         let info = self.snapshot.function(request.subject);
         let (undefined, entry) = (self.constant(Known::UNDEFINED), self.emit(Op::EntryPointer, Repr::Word, &[]));
-        self.flow.registers = vec![undefined; info.bytecode.register_count.into()];
+        self.flow.registers = vec![undefined; info.bytecode.register_count.into()].into();
         let (pc, new_target, arguments) = match &request.start {
             Start::Call => {
                 for reg in [Reg::CALLEE, Reg::THIS] {
@@ -279,7 +279,7 @@ impl<'vm> Frame<'vm> {
             pc: Pc(0),
             path,
             caller_site: 0,
-            parked: Vec::new(),
+            parked: Shared::default(),
             new_target,
             arguments: None,
             pending: BTreeMap::new(),

@@ -195,7 +195,7 @@ impl Builder<'_, '_> {
     }
 
     fn roots(&self, flow: &Flow, depth: usize) -> Vec<NodeId> {
-        let mut roots = flow.registers.clone();
+        let mut roots: Vec<NodeId> = flow.registers.iter().copied().chain(flow.value).collect();
         for (index, frame) in self.frames[..=depth].iter().enumerate() {
             roots.extend(frame.arguments.into_iter().flatten().chain([frame.new_target]));
             if index < depth {
@@ -230,7 +230,10 @@ impl Builder<'_, '_> {
             .map(|object| object.0)
             .filter(|&id| edges.iter().all(|edge| edge.flow.object(id).is_some()))
             .collect();
-        for index in 0..edges[0].flow.registers.len() {
+        if edges[0].flow.value.is_some() {
+            self.escape_if_different(edges, |flow| flow.value.expect("each edge brings one"));
+        }
+        for index in Self::differing_registers(edges) {
             self.escape_if_different(edges, |flow| flow.registers[index]);
         }
         let escaped = |edges: &[Edge]| {
@@ -268,7 +271,10 @@ impl Builder<'_, '_> {
                     .and_then(|object| object.1.escaped())
                     .unwrap_or(id)
             };
-            edge.flow.registers.iter_mut().for_each(|register| *register = real(*register));
+            edge.flow.value = edge.flow.value.map(real);
+            if objects.len() > shared.len() {
+                edge.flow.registers.iter_mut().for_each(|register| *register = real(*register));
+            }
             for (id, mut object) in objects.iter().filter(|object| shared.contains(&object.0)).cloned() {
                 if let Object::Virtual(cell) = &mut object
                     && cell.contents.words.iter().any(|&word| real(word) != word)

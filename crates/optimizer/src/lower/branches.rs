@@ -1,6 +1,6 @@
 //! Tests, as jumps wherever they can be.
 
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::{self, Block, InstBuilder, types};
 use surmise_bytecode::Comparison;
 use surmise_runtime::helpers::Helper;
@@ -74,8 +74,27 @@ impl Lowering<'_> {
         })
     }
 
+    /// Cranelift lays a branch's second target out first, so the likelier one must be that.
+    pub(super) fn branch_preferring(&mut self, test: ir::Value, likely: Block, other: Block) {
+        let dfg = &self.out.func.dfg;
+        let opposite = match dfg.value_def(test).inst().map(|inst| dfg.insts[inst]) {
+            Some(ir::InstructionData::IntCompare { cond, args: [a, b], .. }) => {
+                self.out.ins().icmp(cond.complement(), a, b)
+            }
+            Some(ir::InstructionData::FloatCompare { cond, args: [a, b], .. }) if cfg!(target_arch = "x86_64") => {
+                self.out.ins().fcmp(cond.complement(), a, b)
+            }
+            _ => self.out.ins().icmp_imm_u(IntCC::Equal, test, 0),
+        };
+        self.out.ins().brif(opposite, other, &[], likely, &[]);
+    }
+
     fn decide(&mut self, test: ir::Value, yes: Block, no: Block) {
-        self.out.ins().brif(test, yes, &[], no, &[]);
+        if Some(yes) == self.fallthrough {
+            self.branch_preferring(test, yes, no)
+        } else {
+            _ = self.out.ins().brif(test, yes, &[], no, &[])
+        }
     }
 
     /// Ends the current block.
@@ -83,10 +102,15 @@ impl Lowering<'_> {
         let node = &self.graph[id];
         match node.op {
             Op::Not => self.branch(node.inputs[0], no, yes),
-            Op::Implies => {
-                let rare = self.out.create_block();
-                self.branch(node.inputs[0], rare, yes);
-                self.in_cold_block(rare, |lowering| lowering.branch(node.inputs[1], yes, no));
+            Op::HasTrueSign => {
+                let (result, zero) = (self.operand(id, 0), self.out.create_block());
+                self.decide(result, yes, zero);
+                self.in_cold_block(zero, |lowering| {
+                    let (a, b) = (lowering.operand(id, 1), lowering.operand(id, node.inputs.len() - 1));
+                    let signs = lowering.out.ins().bor(a, b);
+                    let is_positive = lowering.out.ins().icmp_imm_s(IntCC::SignedGreaterThanOrEqual, signs, 0);
+                    lowering.decide(is_positive, yes, no);
+                });
             }
             Op::OneOf => self.one_of(&node.inputs, yes, no),
             Op::HasType { wanted, possible } => {

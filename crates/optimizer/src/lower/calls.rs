@@ -106,11 +106,16 @@ impl Lowering<'_> {
     }
 
     /// One comparison finds both a full stack and a raised interrupt.
-    pub(super) fn poll(&mut self, site: Site) {
+    pub(super) fn poll(&mut self, site: Site, checks_depth: bool) {
         let (slow, done, interrupt) =
             (self.out.create_block(), self.out.create_block(), self.word(self.graph.addresses.interrupt as u64));
-        let (pointer, limit) = (self.out.ins().get_stack_pointer(WORD), self.read(WORD, interrupt, 0));
-        let is_clear = self.out.ins().icmp(IntCC::UnsignedGreaterThan, pointer, limit);
+        let limit = self.read(WORD, interrupt, 0);
+        let is_clear = if checks_depth {
+            let pointer = self.out.ins().get_stack_pointer(WORD);
+            self.out.ins().icmp(IntCC::UnsignedGreaterThan, pointer, limit)
+        } else {
+            self.out.ins().icmp_imm_s(IntCC::NotEqual, limit, -1)
+        };
         self.out.ins().brif(is_clear, done, &[], slow, &[]);
         self.in_cold_block(slow, |lowering| {
             lowering.record_site(site);

@@ -81,6 +81,8 @@ struct Lowering<'a> {
     /// Returns the exception sentinel.
     unwind: Option<ir::Block>,
     is_cold: bool,
+    /// The block that the bytecode goes on to, after the branch that is being lowered.
+    fallthrough: Option<ir::Block>,
     /// The code reads floats from buffers, whose NaNs must be made harmless before they are boxed.
     has_foreign_doubles: bool,
 }
@@ -119,13 +121,14 @@ pub fn lower(
         exits: Exits::default(),
         unwind: None,
         is_cold: false,
+        fallthrough: None,
         has_foreign_doubles: placed()
             .any(|op| matches!(op, Op::Load(Place { width: Width::Scalar(Scalar::Float32 | Scalar::Float64), .. }))),
         out,
     };
     lowering.link_frame();
     if placed().any(|op| op.effects().writes == crate::place::Regions::ALL) {
-        lowering.poll(graph.entry_site);
+        lowering.poll(graph.entry_site, true);
     }
     lowering.body();
     let exits = lowering.finish_exits();
@@ -166,7 +169,10 @@ impl Lowering<'_> {
                     needed.into_iter().map(|phi| self.value(graph[phi].inputs[position]).into()).collect();
                 self.out.ins().jump(self.blocks[target.index()], &arguments);
             }
-            Terminator::Branch(test, yes, no) => self.branch(test, self.blocks[yes.index()], self.blocks[no.index()]),
+            Terminator::Branch(test, yes, no) => {
+                self.fallthrough = Some(self.blocks[yes.index()]);
+                self.branch(test, self.blocks[yes.index()], self.blocks[no.index()]);
+            }
             Terminator::Switch(index, ref targets) => {
                 let calls: Vec<_> = targets
                     .iter()

@@ -91,7 +91,7 @@ impl Lowering<'_> {
             | Op::IsTruthy(_)
             | Op::StrictlyEqual(..)
             | Op::Not
-            | Op::Implies => self.test_value(id),
+            | Op::HasTrueSign => self.test_value(id),
 
             Op::Load(place) => self.load(place, &node.inputs),
             Op::Store(place, barrier) => {
@@ -123,7 +123,7 @@ impl Lowering<'_> {
                 return None;
             }
             Op::Poll(site) => {
-                self.poll(site);
+                self.poll(site, false);
                 return None;
             }
             Op::Call(kind, site) => self.call(kind, site, &node.inputs),
