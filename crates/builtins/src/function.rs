@@ -122,7 +122,7 @@ fn bind(vm: &mut Vm, args: &Args) -> JsResult {
     let prototype = vm.get_prototype(target)?;
     let (length, name) = length_and_name(vm, target)?;
     let length = (length - args.from(1).len() as f64).max(0.0) + 0.0;
-    let prefix = vm.atom("bound ");
+    let prefix = vm.names.bound_prefix.as_string().expect("names are strings");
     let name = name.map_or(Ok(prefix), |name| vm.concat(prefix, name))?;
 
     let (arguments, constructs) = (vm.new_values_from(args.from(1)), vm.is_constructor(target.into()));

@@ -98,10 +98,10 @@ extern "C" fn atan2(y: f64, x: f64) -> f64 {
 }
 
 fn extreme<const LARGEST: bool>(vm: &mut Vm, args: &Args) -> JsResult {
-    if let [a, b] = args.all()
-        && let Some((a, b)) = a.as_int().zip(b.as_int())
-    {
-        return Ok(Value::int(if LARGEST { a.max(b) } else { a.min(b) }));
+    let pick =
+        |best: i32, next: &Value| next.as_int().map(|next| if LARGEST { best.max(next) } else { best.min(next) });
+    if let Some(best) = args.get(0).as_int().and_then(|first| args.from(1).iter().try_fold(first, pick)) {
+        return Ok(Value::int(best));
     }
     let mut best = if LARGEST { f64::NEG_INFINITY } else { f64::INFINITY };
     for &argument in args.all() {

@@ -8,6 +8,9 @@ const SIZES: &[u16] = &[
     896, 1024, 1280, 1536, 1816, 2048, 2520, 2976, 3640, 4096, 5456, 6552, 8192, 10920, 16384,
 ];
 
+/// Up to here the sizes are evenly spaced, so they need no tables.
+const EVEN: usize = 128;
+
 const LARGEST: usize = SIZES[SIZES.len() - 1] as usize;
 
 const CLASS_BY_WORDS: &[u8; LARGEST / 8 + 1] = &{
@@ -33,12 +36,16 @@ impl SizeClass {
     /// The smallest class that holds `bytes`, or `None` for a large cell.
     #[inline(always)]
     pub const fn of(bytes: usize) -> Option<SizeClass> {
+        if bytes <= EVEN {
+            return Some(SizeClass(bytes.div_ceil(8).saturating_sub(2) as u8));
+        }
         if bytes <= LARGEST { Some(SizeClass(CLASS_BY_WORDS[bytes.div_ceil(8)])) } else { None }
     }
 
     #[inline(always)]
     pub const fn bytes(self) -> usize {
-        SIZES[self.index()] as usize
+        let even = (self.index() + 2) * 8;
+        if even <= EVEN { even } else { SIZES[self.index()] as usize }
     }
 
     /// The byte offset of this class's [`Bump`] inside a [`Heap`](crate::Heap).

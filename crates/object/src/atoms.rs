@@ -24,6 +24,7 @@ impl Atoms {
     }
 
     /// The same for both forms of one text, and never zero.
+    #[inline(always)]
     fn hash(&self, units: Units<'_>) -> u32 {
         let mut hasher = self.hasher.build_hasher();
         match units {
@@ -57,13 +58,17 @@ impl Store {
     }
 
     /// A hash of the text, seeded for this engine.
-    #[inline]
+    #[inline(always)]
     pub fn string_hash(&mut self, string: Gc<Str>) -> u32 {
         if string.hash.get() == 0 {
-            let units = string.units(self);
-            string.hash.set(self.atoms.hash(units));
+            self.compute_hash(string);
         }
         string.hash.get()
+    }
+
+    fn compute_hash(&mut self, string: Gc<Str>) {
+        let units = string.units(self);
+        string.hash.set(self.atoms.hash(units));
     }
 
     #[inline]
@@ -87,12 +92,18 @@ impl Store {
         self.find_or_add(units, self.atoms.hash(units), None)
     }
 
+    #[inline(always)]
     fn find_or_add(&mut self, units: Units<'_>, hash: u32, flat: Option<Gc<Str>>) -> Gc<Str> {
         let same = |atom: &Gc<Str>| atom.hash.get() == hash && atom.flat_units() == Some(units);
         if let Some(&atom) = self.atoms.table.find(widen(hash), same) {
             return atom;
         }
         let atom = flat.unwrap_or_else(|| self.new_flat([units]));
+        self.add_atom(atom, hash)
+    }
+
+    fn add_atom(&mut self, atom: Gc<Str>, hash: u32) -> Gc<Str> {
+        let units = atom.units(self);
         atom.hash.set(hash);
         atom.add_flags(if units.to_index().is_some() { Str::ATOM | Str::INDEX } else { Str::ATOM });
         self.atoms.table.insert_unique(widen(hash), atom, |atom| widen(atom.hash.get()));
@@ -137,15 +148,16 @@ impl Store {
     }
 
     /// The string of one code unit.
-    #[inline]
+    #[inline(always)]
     pub fn unit_string(&mut self, unit: u16) -> Gc<Str> {
-        match self.unit_strings.get(usize::from(unit)) {
-            Some(&Some(string)) => string,
-            Some(None) => {
-                let atom = self.intern_units(Units::Utf16(&[unit]));
-                *self.unit_strings[usize::from(unit)].insert(atom)
-            }
-            None => self.new_flat([Units::Utf16(&[unit])]),
+        self.unit_strings.get(usize::from(unit)).copied().flatten().unwrap_or_else(|| self.new_unit_string(unit))
+    }
+
+    fn new_unit_string(&mut self, unit: u16) -> Gc<Str> {
+        if usize::from(unit) >= self.unit_strings.len() {
+            return self.new_flat([Units::Utf16(&[unit])]);
         }
+        let atom = self.intern_units(Units::Utf16(&[unit]));
+        *self.unit_strings[usize::from(unit)].insert(atom)
     }
 }

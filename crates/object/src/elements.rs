@@ -7,6 +7,7 @@
 
 use std::cell::Cell;
 
+use crate::short::copy_values;
 use crate::storage::Storage;
 use crate::{Attributes, Gc, Instance, Key, Kind, Object, Scalar, ShapeId, Store, Value, View};
 
@@ -206,7 +207,7 @@ impl Gc<Object> {
         }
     }
 
-    #[cold]
+    #[inline(never)]
     pub fn reserve_elements(self, store: &mut Store, needed: usize) {
         let elements = self.elements.get();
         if needed > elements.capacity() {
@@ -297,14 +298,42 @@ impl Gc<Array> {
             self.length.set(len as u32 + 1);
             self.object().set_dense_element(store, len, value);
         } else if value.is_hole() {
-            self.set_len(store, len as u32 + 1);
+            self.resize(store, len as u32 + 1);
         } else {
             self.object().add_element(store, len as u32, value, Attributes::DEFAULT);
         }
     }
 
+    /// Appends another dense array's elements from `start` on to this dense one. They must fit [`Array::MAX_DENSE`].
+    pub fn append(self, store: &mut Store, source: Gc<Array>, start: usize) {
+        assert!(self.is_dense() && source.is_dense() && self != source);
+        let (object, more, len) = (self.object(), &source.object().dense_elements()[start..], self.len());
+        if len + more.len() > object.elements.get().capacity() {
+            object.reserve_elements(store, len + more.len());
+        }
+        if source.indexing() > self.indexing() {
+            object.widen_elements(source.indexing());
+        }
+        if source.indexing() == Indexing::Int32 && self.indexing() == Indexing::Double {
+            return more.iter().for_each(|&value| self.push(store, value));
+        }
+        // SAFETY: the room was just made, and two arrays never share their storage.
+        unsafe { copy_values(object.elements.get().as_ptr().add(len), more) };
+        self.length.set((len + more.len()) as u32);
+        store.barrier(self);
+    }
+
     /// Drops dense elements beyond the new length. Sparse ones must have been deleted.
+    #[inline(always)]
     pub fn set_len(self, store: &mut Store, len: u32) {
+        if (self.len()..=self.object.elements.get().capacity()).contains(&(len as usize)) {
+            self.length.set(len);
+        } else {
+            self.resize(store, len);
+        }
+    }
+
+    fn resize(self, store: &mut Store, len: u32) {
         let (object, new, old) = (self.object(), len as usize, self.len());
         let elements = object.elements.get();
         if self.is_dense() && new < old {
@@ -330,6 +359,7 @@ impl Gc<Array> {
 
     /// A dense array's elements, for moving them about or writing values that fit its kind as they are. The borrow
     /// must end before anything else touches the array or collects.
+    #[inline(always)]
     pub fn edit_elements<'a>(self, store: &mut Store) -> &'a mut [Value] {
         if self.indexing() == Indexing::Any {
             store.barrier(self);
@@ -378,7 +408,7 @@ impl Store {
     }
 
     /// An array of `values`, which may include holes, whose kind is at least `kind`.
-    #[inline]
+    #[inline(always)]
     pub fn new_array_of_values(&mut self, shape: ShapeId, kind: Indexing, values: &[Value]) -> Gc<Array> {
         let kind = if kind == Indexing::Any {
             kind
@@ -386,20 +416,26 @@ impl Store {
             values.iter().fold(kind, |kind, &value| kind.max(Indexing::for_element(value)))
         };
         let array =
-            self.new_array_of_shape(shape, if kind == Indexing::Double { Indexing::Int32 } else { kind }, values.len());
-        array.length.set(values.len() as u32);
-        array.object.elements.get().values()[..values.len()].copy_from_slice(values);
+            self.new_array_of_elements(shape, if kind == Indexing::Double { Indexing::Int32 } else { kind }, values);
         if kind == Indexing::Double {
             array.object().widen_elements(kind);
         }
         array
     }
 
+    /// An array of elements that are already as `kind` holds them.
+    #[inline(always)]
+    pub fn new_array_of_elements(&mut self, shape: ShapeId, kind: Indexing, elements: &[Value]) -> Gc<Array> {
+        let array = self.new_array_of_shape(shape, kind, 0);
+        array.length.set(elements.len() as u32);
+        array.object.elements.set(Storage::starting_with(self, elements, 0));
+        array
+    }
+
     /// Gives a fresh object that is no array its elements.
     pub fn fill_elements(&mut self, object: Gc<Object>, values: &[Value]) {
         assert!(object.indexing() == Indexing::Object);
-        object.elements.set(Storage::new(self, values.len()));
-        object.elements.get().values()[..values.len()].copy_from_slice(values);
+        object.elements.set(Storage::starting_with(self, values, 0));
         self.barrier(object);
     }
 

@@ -114,7 +114,7 @@ impl Key {
     #[inline]
     pub fn to_value(self, store: &mut Store) -> Value {
         match self.as_index() {
-            Some(index) => store.new_string(&index.to_string()).into(),
+            Some(index) => store.new_string(itoa::Buffer::new().format(index)).into(),
             None => self.0,
         }
     }

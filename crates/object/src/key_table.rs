@@ -109,11 +109,15 @@ impl KeyTable {
     }
 
     /// Looks among the first `count` entries. Keys beyond them may be dead, so keys are only ever compared by bits.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, key: Key, count: usize) -> Option<usize> {
         if count <= SCAN_LIMIT {
             return self.entries[..count].iter().position(|entry| entry.key == key);
         }
+        self.find_hashed(key, count)
+    }
+
+    fn find_hashed(&self, key: Key, count: usize) -> Option<usize> {
         let position = self.index.find(self.hasher.hash_one(key), |&at| self.entries[at as usize].key == key)?;
         Some(*position as usize).filter(|&position| position < count)
     }

@@ -21,6 +21,7 @@ mod list;
 mod object;
 mod payload;
 mod shape;
+mod short;
 mod storage;
 mod store;
 mod string;

@@ -5,6 +5,7 @@ use std::ops::Deref;
 
 use surmise_gc::Header;
 
+use crate::short::copy_values;
 use crate::{Gc, Key, Kind, Store, Trace, Value, Visitor};
 
 /// A cell with a fixed number of values, at first all holes.
@@ -74,7 +75,7 @@ impl Store {
     pub fn new_values_from(&mut self, values: &[Value]) -> Gc<Values> {
         let cell = self.new_values(values.len());
         // SAFETY: the cell is fresh and has the room.
-        unsafe { cell.tail::<Value>().copy_from_nonoverlapping(values.as_ptr(), values.len()) };
+        unsafe { copy_values(cell.tail(), values) };
         cell
     }
 }
@@ -126,12 +127,12 @@ impl<T: Word> List<T> {
         self.items.map_or(std::ptr::dangling_mut(), Gc::tail)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, store: &mut Store, item: T) {
         self.extend(store, &[item]);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn extend(&mut self, store: &mut Store, more: &[T]) {
         let needed = self.len + more.len();
         let items = match self.items {

@@ -4,6 +4,7 @@ use std::cell::Cell;
 
 use surmise_gc::Header;
 
+use crate::short::copy_values;
 use crate::storage::Storage;
 use crate::{Attributes, Boxed, Gc, Indexing, InlineSlots, Key, Kind, Shape, ShapeId, Store, Value, Visitor};
 
@@ -104,7 +105,7 @@ impl Gc<Object> {
         self.set_slot(store, slot, value);
     }
 
-    #[cold]
+    #[inline(never)]
     pub fn grow_slots(self, store: &mut Store) {
         let slots = self.slots.get();
         self.slots.set(slots.resized(store, (slots.capacity() * 2).max(4)));
@@ -160,16 +161,32 @@ impl Store {
         }
     }
 
+    /// An object of the same shape with the same named values. The shape must be shared, and have no payload.
+    #[inline]
+    pub fn duplicate(&mut self, source: Gc<Object>) -> Gc<Object> {
+        let shape = self.shape_of(source);
+        assert!(shape.kind == Kind::Object && !shape.is_dictionary());
+        let (inline, used) = (usize::from(shape.inline), shape.slot_count());
+        // SAFETY: both objects have the slots that the shape counts.
+        unsafe {
+            let object = self.allocate_object(shape.kind, shape.id, size_of::<Object>() + inline * size_of::<Value>());
+            object.header.extra.set(shape.inline);
+            copy_values(object.tail(), std::slice::from_raw_parts(source.tail(), used.min(inline)));
+            self.fill_outer_slots(object, &source.slots.get().values()[..used.saturating_sub(inline)]);
+            object
+        }
+    }
+
     /// Gives a fresh object its out-of-line values.
     #[inline(always)]
     pub(crate) fn fill_outer_slots(&mut self, object: Gc<Object>, values: &[Value]) {
         if !values.is_empty() {
-            object.slots.set(Storage::new(self, values.len()));
-            object.slots.get().values()[..values.len()].copy_from_slice(values);
+            object.slots.set(Storage::starting_with(self, values, 0));
         }
     }
 
     /// Gives a fresh object without in-object slots all the properties of `shape`, which extends its own.
+    #[inline(always)]
     pub fn fill_shape(&mut self, object: Gc<Object>, shape: ShapeId, values: &[Value]) {
         let full = self.shape(shape);
         assert!(full.kind == object.kind() && full.inline == 0 && full.slot_count() == values.len());
@@ -190,7 +207,7 @@ impl Store {
     }
 
     /// Finds a named property, or a sparse element.
-    #[inline]
+    #[inline(always)]
     pub fn lookup(&self, object: Gc<Object>, key: Key) -> Option<Property> {
         self.shape_of(object).lookup(key)
     }

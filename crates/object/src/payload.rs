@@ -123,7 +123,7 @@ impl<T> Gc<Instance<T>> {
 
 impl Gc<Object> {
     /// The object, if its payload is a `T`.
-    #[inline]
+    #[inline(always)]
     pub fn as_instance<T: Trace + 'static>(self) -> Option<Gc<Instance<T>>> {
         // SAFETY: these kinds have a class, and the class names the payload's type.
         unsafe {
@@ -145,11 +145,13 @@ impl crate::Value {
 }
 
 impl Store {
+    #[inline(always)]
     pub fn new_boxed<T: Trace + 'static>(&mut self, data: T) -> Gc<Boxed<T>> {
         self.new_boxed_with_tail(data, 0)
     }
 
     /// A boxed value that is followed in its cell by `tail` zeroed bytes.
+    #[inline(always)]
     pub fn new_boxed_with_tail<T: Trace + 'static>(&mut self, data: T, tail: usize) -> Gc<Boxed<T>> {
         let cell = self.allocate::<Boxed<T>>(Kind::Boxed, tail);
         // SAFETY: the cell is fresh, and the offset is its type's.
@@ -157,6 +159,7 @@ impl Store {
         cell
     }
 
+    #[inline(always)]
     pub fn new_bigint(&mut self, value: num_bigint::BigInt) -> Gc<BigInt> {
         self.heap.charge(value.bits() as usize / 8);
         let cell = self.new_boxed(value);
@@ -166,7 +169,7 @@ impl Store {
     }
 
     /// An object without properties, of the kind that `shape` is for.
-    #[inline]
+    #[inline(always)]
     pub fn new_instance_of_shape<T: Trace + 'static>(&mut self, shape: ShapeId, data: T) -> Gc<Instance<T>> {
         let kind = self.shape(shape).object_kind();
         assert!(kind.has_payload());
@@ -178,6 +181,7 @@ impl Store {
         }
     }
 
+    #[inline(always)]
     pub fn new_instance_of_kind<T: Trace + 'static>(
         &mut self,
         kind: Kind,
@@ -189,6 +193,7 @@ impl Store {
     }
 
     /// An ordinary object with internal state.
+    #[inline(always)]
     pub fn new_instance<T: Trace + 'static>(&mut self, prototype: Gc<Object>, data: T) -> Gc<Instance<T>> {
         self.new_instance_of_kind(Kind::Instance, Some(prototype), data)
     }

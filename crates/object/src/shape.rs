@@ -163,12 +163,13 @@ impl Shape {
         Property { key: entry.key, attributes: entry.attributes, position: position as u32, slot: self.slot(position) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn lookup(&self, key: Key) -> Option<Property> {
         self.table().find(key, self.slot_count()).map(|position| self.property(position))
     }
 
     /// In order of creation.
+    #[inline]
     pub fn properties(&self) -> impl DoubleEndedIterator<Item = Property> + '_ {
         (0..self.slot_count()).map(|position| self.property(position)).filter(|property| property.key != Key::NONE)
     }
@@ -203,7 +204,7 @@ impl Shape {
     }
 
     /// Widens the fields of a shape that is no dictionary, so that they can hold `values`.
-    #[inline]
+    #[inline(always)]
     pub fn admit_all(&self, values: &[Value]) {
         for (entry, &value) in self.entries().iter().zip(values) {
             entry.field.as_ref().inspect(|field| field.admit(value));
@@ -211,6 +212,7 @@ impl Shape {
     }
 
     /// The shape with one more property, if an object has had it.
+    #[inline]
     pub fn transition(&self, key: Key, attributes: Attributes) -> Option<ShapeCell> {
         match &self.transitions {
             Transitions::None => None,
@@ -286,6 +288,15 @@ struct RootKey {
     extensible: bool,
 }
 
+impl RootKey {
+    /// Never zero.
+    #[inline(always)]
+    fn packed(kind: Kind, prototype: Option<Gc<Object>>, inline: InlineSlots) -> u64 {
+        let slots = if let InlineSlots::Exactly(count) = inline { count } else { u8::MAX };
+        prototype.map_or(0, Gc::address) as u64 | (kind as u64) << 48 | u64::from(slots) << 56
+    }
+}
+
 /// Every shape by its id. All of it is weak in a full collection.
 pub(crate) struct Shapes {
     by_id: Vec<Option<ShapeCell>>,
@@ -294,12 +305,21 @@ pub(crate) struct Shapes {
     free: Vec<ShapeId>,
     young: Vec<ShapeId>,
     roots: HashMap<RootKey, ShapeCell>,
+    /// Extensible roots, by their packed keys.
+    recent_roots: [(u64, ShapeId); 64],
 }
 
 impl Shapes {
     pub fn new() -> Shapes {
         let by_id = vec![None; ShapeId::FIRST_OBJECT.0 as usize];
-        Shapes { table: by_id.as_ptr(), by_id, free: Vec::new(), young: Vec::new(), roots: HashMap::new() }
+        Shapes {
+            table: by_id.as_ptr(),
+            by_id,
+            free: Vec::new(),
+            young: Vec::new(),
+            roots: HashMap::new(),
+            recent_roots: [(0, ShapeId::NONE); _],
+        }
     }
 
     #[inline(always)]
@@ -329,6 +349,7 @@ impl Shapes {
     pub fn sweep(&mut self, visitor: &Visitor) {
         let young = std::mem::take(&mut self.young);
         if visitor.is_full() {
+            self.recent_roots.fill((0, ShapeId::NONE));
             self.roots.retain(|_, root| visitor.is_marked(*root));
             for id in (0..self.by_id.len() as u32).rev().map(ShapeId) {
                 match self.get(id) {
@@ -366,9 +387,15 @@ impl Store {
     }
 
     /// The shape of an object without properties.
-    #[inline]
+    #[inline(always)]
     pub fn root_shape(&mut self, kind: Kind, prototype: Option<Gc<Object>>, inline: InlineSlots) -> ShapeId {
-        self.root(RootKey { prototype, kind, inline, extensible: true }).id
+        let packed = RootKey::packed(kind, prototype, inline);
+        let line = (packed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58) as usize;
+        if self.shapes.recent_roots[line].0 != packed {
+            self.shapes.recent_roots[line] =
+                (packed, self.root(RootKey { prototype, kind, inline, extensible: true }).id);
+        }
+        self.shapes.recent_roots[line].1
     }
 
     fn root(&mut self, key: RootKey) -> ShapeCell {

@@ -6,6 +6,7 @@
 
 use surmise_gc::Header;
 
+use crate::short::copy_values;
 use crate::{Gc, Kind, Store, Value, Visitor};
 
 #[derive(Clone, Copy)]
@@ -77,11 +78,18 @@ impl Storage {
     }
 
     /// A copy with room for at least `capacity` values.
+    #[inline]
     pub fn resized(self, store: &mut Store, capacity: usize) -> Storage {
-        let resized = Storage::new(store, capacity);
-        let kept = self.capacity().min(resized.capacity());
-        resized.values()[..kept].copy_from_slice(&self.values()[..kept]);
-        resized
+        Storage::starting_with(store, &self.values()[..self.capacity().min(capacity)], capacity)
+    }
+
+    /// A copy of `values`, with room for at least `capacity` in all.
+    #[inline(always)]
+    pub fn starting_with(store: &mut Store, values: &[Value], capacity: usize) -> Storage {
+        let storage = Storage::new(store, capacity.max(values.len()));
+        // SAFETY: it is fresh, and has the room.
+        unsafe { copy_values(storage.0, values) };
+        storage
     }
 
     pub fn without_first(self, count: usize) -> Storage {

@@ -9,6 +9,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 use surmise_gc::Header;
 
+use crate::short::copy_bytes;
 use crate::{Bytes, Gc, Indexing, Key, Kind, ShapeId, Store, StrBuilder, Units, Visitor};
 
 #[repr(C)]
@@ -117,23 +118,30 @@ impl Gc<Str> {
     /// The units. They stay valid, across collections too, while a local variable holds them.
     #[inline(always)]
     pub fn units<'a>(self, store: &mut Store) -> Units<'a> {
-        self.flat_units().unwrap_or_else(|| self.flatten(store))
+        if self.data.get().is_null() {
+            self.flatten(store);
+        }
+        // SAFETY: it is no rope now.
+        unsafe { self.flat_units().unwrap_unchecked() }
     }
 
     /// Shows `visit` the flat pieces, last first.
+    #[inline(always)]
     fn pieces_reversed<'a>(self, mut visit: impl FnMut(Units<'a>) -> bool) {
         let mut pending: SmallVec<[Gc<Str>; 16]> = SmallVec::new();
-        let mut next = Some(self);
-        while let Some(piece) = next {
-            next = match piece.flat_units() {
-                Some(units) if !visit(units) => return,
-                Some(_) => pending.pop(),
-                None => {
-                    let [left, right] = piece.halves();
-                    pending.push(left);
-                    Some(right)
+        // Appending makes ropes whose right halves are flat, and for those the list is not needed.
+        let (mut piece, mut before) = (self, None);
+        loop {
+            let Some(units) = piece.flat_units() else {
+                let [left, right] = piece.halves();
+                if let Some(earlier) = before.replace(left) {
+                    pending.push(earlier);
                 }
+                piece = right;
+                continue;
             };
+            let Some(next) = visit(units).then(|| before.take().or_else(|| pending.pop())).flatten() else { return };
+            piece = next;
         }
     }
 
@@ -148,6 +156,7 @@ impl Gc<Str> {
     }
 
     /// Hands each piece after the first `skip` units to `copy`, with its place.
+    #[inline(always)]
     fn copy_backwards(self, skip: usize, mut copy: impl FnMut(Range<usize>, Units<'_>)) {
         let mut end = self.len();
         self.pieces_reversed(|piece| {
@@ -159,8 +168,8 @@ impl Gc<Str> {
 
     /// A loop that appends to a string and reads it stays linear: the buffer gets spare room the second time that
     /// its text starts a rope, and later ropes are written into that room.
-    #[cold]
-    fn flatten<'a>(self, store: &mut Store) -> Units<'a> {
+    #[inline(never)]
+    fn flatten(self, store: &mut Store) {
         let width = 1 + usize::from(self.has(Str::WIDE));
         let size = self.len() * width;
         let mut first = self;
@@ -191,7 +200,6 @@ impl Gc<Str> {
         self.links().right.set(None);
         self.data.set(buffer.data());
         store.barrier(self);
-        self.units(store)
     }
 
     /// The buffer whose whole used part this string shows.
@@ -220,12 +228,14 @@ impl Gc<Str> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn equals(self, store: &mut Store, other: Gc<Str>) -> bool {
         self == other
-            || (self.len() == other.len()
-                && !(self.is_atom() && other.is_atom())
-                && self.units(store) == other.units(store))
+            || (self.len() == other.len() && !(self.is_atom() && other.is_atom()) && self.same_units(store, other))
+    }
+
+    fn same_units(self, store: &mut Store, other: Gc<Str>) -> bool {
+        self.units(store) == other.units(store)
     }
 }
 
@@ -240,8 +250,18 @@ impl Store {
         string
     }
 
+    /// A narrow string of `len` units, which `fill` writes. That must not be more than [`Str::MAX_LEN`].
+    #[inline(always)]
+    pub fn new_latin1(&mut self, len: usize, fill: impl FnOnce(&mut [u8])) -> Gc<Str> {
+        let string = self.allocate_string(len, 0, len);
+        string.data.set(string.tail());
+        // SAFETY: the tail has the room, and is zeroed.
+        fill(unsafe { std::slice::from_raw_parts_mut(string.tail(), len) });
+        string
+    }
+
     /// A string that holds its own copy of the parts, in the narrowest form.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new_flat<const N: usize>(&mut self, parts: [Units<'_>; N]) -> Gc<Str> {
         let len = parts.iter().map(|part| part.len()).sum();
         let wide = !parts.iter().all(|part| part.fits_latin1());
@@ -263,15 +283,49 @@ impl Store {
     }
 
     /// The text must not be longer than [`Str::MAX_LEN`].
-    #[inline]
+    #[inline(always)]
     pub fn new_string_from(&mut self, units: Units<'_>) -> Gc<Str> {
-        match (units.len(), units.get(0)) {
-            (1, Some(unit)) => self.unit_string(unit),
-            (0, _) => self.empty_string(),
-            _ => self.new_flat([units]),
+        match units {
+            Units::Latin1(units) => self.copy_of_narrow(units),
+            Units::Utf16(units) => self.copy_of_wide(units),
         }
     }
 
+    fn copy_of_narrow(&mut self, units: &[u8]) -> Gc<Str> {
+        match *units {
+            [] => self.empty_string(),
+            [unit] => self.unit_string(unit.into()),
+            [_, _, ..] => self.new_latin1(units.len(), |text| copy_bytes(text, units)),
+        }
+    }
+
+    fn copy_of_wide(&mut self, units: &[u16]) -> Gc<Str> {
+        match *units {
+            [] => self.empty_string(),
+            [unit] => self.unit_string(unit),
+            [_, _, ..] => self.new_flat([Units::Utf16(units)]),
+        }
+    }
+
+    /// Neither is empty, and together they are short.
+    #[inline(never)]
+    fn join_short(&mut self, left: Gc<Str>, right: Gc<Str>) -> Gc<Str> {
+        let (Units::Latin1(front), Units::Latin1(back)) = (left.units(self), right.units(self)) else {
+            return self.join_wide(left, right);
+        };
+        self.new_latin1(front.len() + back.len(), |text| {
+            copy_bytes(&mut text[..front.len()], front);
+            copy_bytes(&mut text[front.len()..], back);
+        })
+    }
+
+    #[inline(never)]
+    fn join_wide(&mut self, left: Gc<Str>, right: Gc<Str>) -> Gc<Str> {
+        let parts = [left.units(self), right.units(self)];
+        self.new_flat(parts)
+    }
+
+    #[inline]
     pub fn new_string(&mut self, text: &str) -> Gc<Str> {
         if text.is_ascii() {
             return self.new_string_from(Units::Latin1(text.as_bytes()));
@@ -282,15 +336,14 @@ impl Store {
     }
 
     /// `None` if the result would be too long.
-    #[inline]
+    #[inline(always)]
     pub fn try_concat(&mut self, left: Gc<Str>, right: Gc<Str>) -> Option<Gc<Str>> {
         let len = left.len() + right.len();
         if left.is_empty() || right.is_empty() {
             return Some(if left.is_empty() { right } else { left });
         }
         if len < SHORT {
-            let parts = [left.units(self), right.units(self)];
-            return Some(self.new_flat(parts));
+            return Some(self.join_short(left, right));
         }
         if len > Str::MAX_LEN {
             return None;

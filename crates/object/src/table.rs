@@ -292,7 +292,7 @@ impl<V: Item> Table<V> {
         copy
     }
 
-    #[cold]
+    #[inline(never)]
     fn rebuild(&mut self, store: &mut Store) {
         let mut rebuilt = self.duplicate(store);
         (rebuilt.serials, rebuilt.dropped) = (self.serials, self.dropped);
@@ -334,7 +334,7 @@ impl<V: Item> Table<V> {
     }
 
     /// The entry at the cursor, which moves past it.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&self, cursor: &mut Cursor) -> Option<(Value, V)> {
         let start = if cursor.dropped == self.dropped { cursor.position } else { self.seek(cursor.serial) };
         let (position, entry) = self.live_from(start).next()?;

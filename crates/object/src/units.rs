@@ -3,6 +3,8 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
+use crate::short::{copy_bytes, order_bytes, same_bytes};
+
 /// The code units of a string. The wide form may hold text that would fit the narrow one.
 #[derive(Clone, Copy, Debug)]
 pub enum Units<'a> {
@@ -40,7 +42,7 @@ impl<'a> Units<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slice(self, range: Range<usize>) -> Units<'a> {
         match self {
             Units::Latin1(units) => Units::Latin1(&units[range]),
@@ -53,10 +55,11 @@ impl<'a> Units<'a> {
         (0..self.len()).map(move |index| self.get(index).unwrap_or_default())
     }
 
+    #[inline(always)]
     pub fn fits_latin1(self) -> bool {
         match self {
             Units::Latin1(_) => true,
-            Units::Utf16(units) => units.chunks(64).all(|chunk| chunk.iter().fold(0, |all, unit| all | unit) < 0x100),
+            Units::Utf16(units) => all_narrow(units),
         }
     }
 
@@ -69,6 +72,7 @@ impl<'a> Units<'a> {
     }
 
     /// The array index that the text spells in canonical form.
+    #[inline]
     pub fn to_index(self) -> Option<u32> {
         let first = self.get(0).filter(|unit| (0x30..=0x39).contains(unit))?;
         if self.len() > 10 || (first == 0x30 && self.len() > 1) {
@@ -80,10 +84,10 @@ impl<'a> Units<'a> {
     }
 
     /// Copies to `to`, which is as long. Wide units must fit.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn copy_to_narrow(self, to: &mut [u8]) {
         match self {
-            Units::Latin1(units) => to.copy_from_slice(units),
+            Units::Latin1(units) => copy_bytes(to, units),
             Units::Utf16(units) => to.iter_mut().zip(units).for_each(|(to, &unit)| *to = unit as u8),
         }
     }
@@ -97,14 +101,26 @@ impl<'a> Units<'a> {
     }
 }
 
+fn all_narrow(units: &[u16]) -> bool {
+    units.chunks(64).all(|chunk| chunk.iter().fold(0, |all, unit| all | unit) < 0x100)
+}
+
+fn same_text(narrow: &[u8], wide: &[u16]) -> bool {
+    narrow.len() == wide.len() && narrow.iter().zip(wide).all(|(&a, &b)| u16::from(a) == b)
+}
+
+fn order_text(narrow: &[u8], wide: &[u16]) -> Ordering {
+    narrow.iter().map(|&unit| u16::from(unit)).cmp(wide.iter().copied())
+}
+
 impl PartialEq for Units<'_> {
-    #[inline]
+    #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {
-            (Units::Latin1(a), Units::Latin1(b)) => a == b,
+            (Units::Latin1(a), Units::Latin1(b)) => same_bytes(a, b),
             (Units::Utf16(a), Units::Utf16(b)) => a == b,
             (Units::Latin1(narrow), Units::Utf16(wide)) | (Units::Utf16(wide), Units::Latin1(narrow)) => {
-                narrow.len() == wide.len() && narrow.iter().zip(wide).all(|(&a, &b)| u16::from(a) == b)
+                same_text(narrow, wide)
             }
         }
     }
@@ -119,11 +135,13 @@ impl PartialOrd for Units<'_> {
 }
 
 impl Ord for Units<'_> {
+    #[inline(always)]
     fn cmp(&self, other: &Self) -> Ordering {
         match (*self, *other) {
-            (Units::Latin1(a), Units::Latin1(b)) => a.cmp(b),
+            (Units::Latin1(a), Units::Latin1(b)) => order_bytes(a, b),
             (Units::Utf16(a), Units::Utf16(b)) => a.cmp(b),
-            (a, b) => a.iter().cmp(b.iter()),
+            (Units::Latin1(a), Units::Utf16(b)) => order_text(a, b),
+            (Units::Utf16(a), Units::Latin1(b)) => order_text(b, a).reverse(),
         }
     }
 }
@@ -172,12 +190,12 @@ impl StrBuilder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_unit(&mut self, unit: u16) {
         match self {
             StrBuilder::Latin1(units) if unit < 0x100 => units.push(unit as u8),
             StrBuilder::Utf16(units) => units.push(unit),
-            StrBuilder::Latin1(_) => self.push(Units::Utf16(&[unit])),
+            StrBuilder::Latin1(_) => self.push_wide(&[unit]),
         }
     }
 
@@ -197,17 +215,37 @@ impl StrBuilder {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, more: Units<'_>) {
-        match (&mut *self, more) {
-            (StrBuilder::Latin1(units), Units::Latin1(more)) => units.extend_from_slice(more),
-            (StrBuilder::Utf16(units), Units::Utf16(more)) => units.extend_from_slice(more),
-            (StrBuilder::Utf16(units), Units::Latin1(more)) => units.extend(more.iter().map(|&unit| u16::from(unit))),
-            (StrBuilder::Latin1(units), Units::Utf16(wide)) if more.fits_latin1() => {
-                units.extend(wide.iter().map(|&unit| unit as u8))
+        match more {
+            Units::Latin1([]) => {}
+            Units::Latin1(more) => self.push_narrow(more),
+            Units::Utf16(more) => self.push_wide(more),
+        }
+    }
+
+    #[inline]
+    fn push_narrow(&mut self, more: &[u8]) {
+        const ROUNDED: usize = 32;
+        match self {
+            // Making room of a fixed size takes no call.
+            StrBuilder::Latin1(units) if more.len() <= ROUNDED && units.capacity() - units.len() >= ROUNDED => {
+                let start = units.len();
+                units.extend_from_slice(&[0; ROUNDED]);
+                units.truncate(start + more.len());
+                copy_bytes(&mut units[start..], more);
             }
-            (StrBuilder::Latin1(units), Units::Utf16(wide)) => {
-                *self = StrBuilder::Utf16(units.iter().map(|&unit| unit.into()).chain(wide.iter().copied()).collect());
+            StrBuilder::Latin1(units) => units.extend_from_slice(more),
+            StrBuilder::Utf16(units) => units.extend(more.iter().map(|&unit| u16::from(unit))),
+        }
+    }
+
+    fn push_wide(&mut self, more: &[u16]) {
+        match self {
+            StrBuilder::Utf16(units) => units.extend_from_slice(more),
+            StrBuilder::Latin1(units) if all_narrow(more) => units.extend(more.iter().map(|&unit| unit as u8)),
+            StrBuilder::Latin1(units) => {
+                *self = StrBuilder::Utf16(units.iter().map(|&unit| unit.into()).chain(more.iter().copied()).collect());
             }
         }
     }

@@ -93,7 +93,7 @@ impl Regex {
     /// On a match, `captures[2 * n]` and `captures[2 * n + 1]` receive the offsets of group `n`, or [`UNMATCHED`],
     /// for as many groups as fit; otherwise `captures` is untouched. Offsets count code units. With `u` or `v`, a
     /// `start` inside a surrogate pair means the start of that pair.
-    #[inline]
+    #[inline(always)]
     pub fn search<'a>(
         &self,
         subject: impl Into<Text<'a>>,
@@ -106,7 +106,7 @@ impl Regex {
     }
 
     /// Like [`search`](Self::search), but the match must begin exactly at `start`.
-    #[inline]
+    #[inline(always)]
     pub fn match_at<'a>(
         &self,
         subject: impl Into<Text<'a>>,

@@ -16,6 +16,7 @@ impl Vm {
     }
 
     /// Boxes a result, unless it is too large.
+    #[inline(always)]
     pub fn bigint_value(&mut self, value: impl Into<Big>) -> JsResult {
         let value = value.into();
         self.check_bigint_bits(value.bits())?;

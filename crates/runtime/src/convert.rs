@@ -23,7 +23,9 @@ impl NumberStrings {
     }
 
     fn line(&mut self, number: Value) -> &mut Option<(Value, Gc<Str>)> {
-        self.0.resize(NumberStrings::LINES, None);
+        if self.0.is_empty() {
+            self.0.resize(NumberStrings::LINES, None);
+        }
         &mut self.0[(number.bits() ^ number.bits() >> 40) as usize % NumberStrings::LINES]
     }
 }
@@ -163,14 +165,14 @@ impl Vm {
             return string;
         }
         let string = match number.as_int() {
-            Some(int) => self.new_string(itoa::Buffer::new().format(int)),
+            Some(int) => self.new_string_from(Units::Latin1(itoa::Buffer::new().format(int).as_bytes())),
             None => self.new_string(ryu_js::Buffer::new().format(number.as_number().unwrap_or(f64::NAN))),
         };
         *self.number_strings.line(number) = Some((number, string));
         string
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn to_key(&mut self, value: Value) -> JsResult<Key> {
         if let Some(index) = value.as_int().and_then(|int| u32::try_from(int).ok()) {
             return Ok(Key::index(index));
@@ -282,7 +284,7 @@ impl Vm {
         if text.len() > Str::MAX_LEN { Err(self.string_too_long()) } else { Ok(self.new_string_from(text.units())) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn concat(&mut self, left: Gc<Str>, right: Gc<Str>) -> JsResult<Gc<Str>> {
         self.try_concat(left, right).ok_or_else(|| self.string_too_long())
     }

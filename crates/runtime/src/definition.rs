@@ -197,7 +197,8 @@ impl Vm {
     }
 
     #[cold]
-    pub(crate) fn follow_recipe(&mut self, object: Gc<Object>, property: Property) -> Property {
+    pub(crate) fn follow_recipe(&mut self, object: Gc<Object>, key: Key) {
+        let property = self.lookup(object, key).expect("the caller has found it");
         let recipe = object.slot(property.slot).as_boxed::<Recipe>().expect("a lazy property holds a recipe");
         let value = self.in_realm(recipe.realm, |vm| match recipe.member {
             Member::Lazy { make, .. } => make(vm),
@@ -205,6 +206,5 @@ impl Vm {
             _ => unreachable!("no other member is lazy"),
         });
         self.initialize_property(object, property, value);
-        self.lookup(object, property.key).expect("the property is still there")
     }
 }

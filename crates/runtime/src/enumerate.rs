@@ -22,11 +22,13 @@ impl Trace for Enumeration {
 
 impl Vm {
     /// The enumerable string keys among a shape's named properties, in order. The shape must not have indices.
+    #[inline(always)]
     pub fn enumerable_names(&mut self, shape: Gc<Boxed<Shape>>) -> Gc<Values> {
-        if !shape.enumeration.is_hole() {
-            // SAFETY: nothing else is stored there.
-            return unsafe { shape.enumeration.assume() };
-        }
+        // SAFETY: nothing else is stored there.
+        if shape.enumeration.is_hole() { self.list_names(shape) } else { unsafe { shape.enumeration.assume() } }
+    }
+
+    fn list_names(&mut self, shape: Gc<Boxed<Shape>>) -> Gc<Values> {
         let listed = shape.properties().filter(|property| property.attributes.contains(Attributes::ENUMERABLE));
         let names: Vec<Value> = listed.filter_map(|property| property.key.as_string()).map(Value::from).collect();
         let names = self.new_values_from(&names);
@@ -35,6 +37,7 @@ impl Vm {
     }
 
     /// Whether all of the object's keys are names in its shape.
+    #[inline(always)]
     pub fn has_only_names(&self, object: Gc<Object>) -> bool {
         object.indexing().is_dense() && object.dense_elements().is_empty()
     }
@@ -91,19 +94,23 @@ impl Vm {
     }
 
     /// The next key that the object still has.
-    #[inline]
+    #[inline(always)]
     pub fn next_key(&mut self, keys: Value) -> JsResult<Option<Value>> {
         let state = keys.as_boxed::<Enumeration>().expect("made by `open_keys`");
         while let Some((object, &name)) = state.object.zip(state.keys.as_slice().get(state.position)) {
             state.edit_untraced().position += 1;
-            if object.shape_id() == state.unchanged_shape || self.still_has(object, name)? {
+            if object.shape_id() == state.unchanged_shape || self.still_has(object, state.keys, name)? {
                 return Ok(Some(name));
             }
         }
         Ok(None)
     }
 
-    fn still_has(&mut self, object: Gc<Object>, name: Value) -> JsResult<bool> {
+    fn still_has(&mut self, object: Gc<Object>, keys: Gc<Values>, name: Value) -> JsResult<bool> {
+        // A dictionary drops its list when it changes.
+        if self.shape_of(object).enumeration == Value::cell(keys) {
+            return Ok(true);
+        }
         let key = self.to_key(name)?;
         Ok(matches!(object.kind(), Kind::Proxy | Kind::CallableProxy) || self.has_property(object, key)?)
     }

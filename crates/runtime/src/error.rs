@@ -214,11 +214,14 @@ impl Vm {
     }
 
     /// The value as an object with the payload `T`, or a `TypeError` that names `method`.
-    #[inline]
+    #[inline(always)]
     pub fn expect_instance<T: Trace + 'static>(&mut self, value: Value, method: &str) -> JsResult<Gc<Instance<T>>> {
-        value.as_instance().ok_or_else(|| {
-            self.type_error(format!("Method {method} called on incompatible receiver {}", self.describe(value)))
-        })
+        value.as_instance().ok_or_else(|| self.incompatible_receiver(value, method))
+    }
+
+    #[cold]
+    fn incompatible_receiver(&mut self, value: Value, method: &str) -> Thrown {
+        self.type_error(format!("Method {method} called on incompatible receiver {}", self.describe(value)))
     }
 
     /// A short description for a message. It runs no JavaScript.

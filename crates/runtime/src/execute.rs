@@ -27,11 +27,13 @@ impl Activation {
         unsafe { self.registers.add(reg.index()).read() }
     }
 
+    #[inline(always)]
     fn range(&self, regs: Regs) -> &[Value] {
         // SAFETY: the instruction's registers exist.
         unsafe { std::slice::from_raw_parts(self.registers.add(regs.first.index()), regs.count.into()) }
     }
 
+    #[inline(always)]
     fn set(&self, dst: Dst, value: impl Into<Value>) -> JsResult<Jump> {
         // SAFETY: the instruction's registers exist.
         unsafe { self.registers.add(dst.0.index()).write(value.into()) };
@@ -102,6 +104,7 @@ impl Activation {
         vm.compare(op, self.get(a), b)
     }
 
+    #[inline(always)]
     fn noted(&self, reg: Reg, slot: TypeSlot) -> Value {
         self.site(slot).note_value(self.get(reg));
         self.get(reg)

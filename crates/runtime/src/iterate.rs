@@ -29,7 +29,7 @@ impl Iter {
     }
 
     /// `None` at the end, after which it must not be called again.
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self, vm: &mut Vm) -> JsResult<Option<Value>> {
         vm.poll()?;
         if let Some((array, position)) = self.array() {
@@ -46,6 +46,15 @@ impl Iter {
             return vm.in_realm(native.realm, |vm| step(vm, self.iterator));
         }
         self.next_result(vm)?.map(|result| vm.get(result, vm.names.value)).transpose()
+    }
+
+    /// What is left of an array that is walked directly, if walking it could run no JavaScript.
+    #[inline]
+    pub fn plain_rest(self) -> Option<(Gc<Array>, usize)> {
+        let (object, position) = self.array()?;
+        let has_holes = |rest: &[Value]| rest.iter().fold(false, |any, value| any | value.is_hole());
+        let array = object.as_array().filter(|array| array.is_dense())?;
+        (!has_holes(object.dense_elements().get(position..)?)).then_some((array, position))
     }
 
     /// Advances without reading the value. Returns `false` at the end.
@@ -65,7 +74,7 @@ impl Iter {
         let mut iterator = self.iterator;
         if let Some((_, position)) = self.array() {
             let prototype = vm.standard(Standard::ArrayIteratorPrototype);
-            if !vm.has_property(prototype, vm.names.r#return)? {
+            if vm.peek(prototype, vm.names.r#return).is_some_and(Value::is_nullish) {
                 return Ok(());
             }
             iterator = vm.array_iterator_at(iterator, position)?;
@@ -107,10 +116,21 @@ impl Iter {
 }
 
 impl Vm {
-    #[inline]
+    #[inline(always)]
     pub fn iterate(&mut self, iterable: Value) -> JsResult<Iter> {
+        if iterable.as_object().is_some_and(|object| object.shape_id() == self.realm.array_shape)
+            && self.is_intact(Protocol::ArrayIteration, Vm::watch_array_iteration)
+        {
+            return Ok(Iter { iterator: iterable, cursor: Value::int(0) });
+        }
         let method = self.iterator_method(iterable)?;
         self.iterate_with(iterable, method)
+    }
+
+    fn watch_array_iteration(&mut self, assumptions: &Assumptions) -> bool {
+        let next = self.watch_property(Standard::ArrayIteratorPrototype, self.names.next, assumptions);
+        matches!(next.and_then(|next| Native::intrinsic_of(next.slot)), Some(Intrinsic::ArrayIteratorNext))
+            && self.watch_link(Standard::ArrayPrototype, self.symbols.iterator, Standard::ArrayValues, assumptions)
     }
 
     #[inline]

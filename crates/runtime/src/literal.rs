@@ -13,7 +13,7 @@ impl Vm {
     }
 
     /// An object with these properties, at the speed of a literal. `names` must be a `static`.
-    #[inline]
+    #[inline(always)]
     pub fn new_record<const N: usize>(&mut self, names: &'static [&'static str; N], values: [Value; N]) -> Gc<Object> {
         let shape = self.kept_shape(names, |vm| {
             let (keys, prototype) = (names.map(|name| vm.key(name)), vm.standard(Standard::ObjectPrototype));
@@ -29,7 +29,7 @@ impl Vm {
     }
 
     /// `values` may include holes.
-    #[inline]
+    #[inline(always)]
     pub fn new_array(&mut self, values: &[Value]) -> Gc<Array> {
         let shape = self.realm.array_shape;
         self.new_array_of_values(shape, Indexing::Int32, values)

@@ -36,6 +36,7 @@ key_tables! {
         apply = "apply",
         bigint = "bigint",
         boolean = "boolean",
+        bound_prefix = "bound ",
         callee = "callee",
         cause = "cause",
         configurable = "configurable",

@@ -146,6 +146,7 @@ pub fn is_space(unit: u16) -> bool {
 }
 
 /// The text without white space around it, if that is ASCII.
+#[inline(always)]
 pub fn trimmed_ascii(units: crate::Units<'_>) -> Option<std::borrow::Cow<'_, [u8]>> {
     let start = units.iter().position(|unit| !is_space(unit)).unwrap_or(0);
     let end = units.iter().rposition(|unit| !is_space(unit)).map_or(0, |last| last + 1);
@@ -197,6 +198,7 @@ pub fn parse_decimal_prefix(text: &[u8]) -> Option<(f64, usize)> {
 }
 
 /// `Number(text)`
+#[inline]
 pub fn parse_number(units: crate::Units<'_>) -> f64 {
     let Some(text) = trimmed_ascii(units) else { return f64::NAN };
     match radix_prefix(&text) {

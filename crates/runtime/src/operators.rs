@@ -8,6 +8,9 @@ use crate::*;
 
 impl Vm {
     pub fn binary(&mut self, op: BinaryOp, mut a: Value, mut b: Value) -> JsResult {
+        if let Some((a, b)) = a.as_bigint().zip(b.as_bigint()) {
+            return self.bigint_binary(op, &a, &b);
+        }
         if op == BinaryOp::Add {
             a = self.to_primitive(a, Hint::Default)?;
             b = self.to_primitive(b, Hint::Default)?;
@@ -45,10 +48,22 @@ impl Vm {
         })
     }
 
+    #[inline(always)]
     fn order(&mut self, a: Value, b: Value) -> JsResult<Option<Ordering>> {
+        match a.as_string().zip(b.as_string()) {
+            Some((a, b)) => Ok(Some(self.order_strings(a, b))),
+            None => self.order_converted(a, b),
+        }
+    }
+
+    fn order_strings(&mut self, a: Gc<Str>, b: Gc<Str>) -> Ordering {
+        a.units(self).cmp(&b.units(self))
+    }
+
+    fn order_converted(&mut self, a: Value, b: Value) -> JsResult<Option<Ordering>> {
         let (a, b) = (self.to_primitive(a, Hint::Number)?, self.to_primitive(b, Hint::Number)?);
         Ok(match (a.unpack(), b.unpack()) {
-            (Unpacked::String(a), Unpacked::String(b)) => Some(a.units(self).cmp(&b.units(self))),
+            (Unpacked::String(a), Unpacked::String(b)) => Some(self.order_strings(a, b)),
             (Unpacked::BigInt(a), Unpacked::BigInt(b)) => Some((**a).cmp(&b)),
             (Unpacked::BigInt(a), Unpacked::String(b)) => self.parse_bigint(b)?.map(|b| (**a).cmp(&b)),
             (Unpacked::BigInt(a), _) => bigint::compare_with_number(&a, self.to_number(b)?),

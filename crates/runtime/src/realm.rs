@@ -16,6 +16,7 @@ pub struct Realm {
     pub closure_shape: ShapeId,
     pub native_shape: ShapeId,
     pub regexps: regexp::RegExpState,
+    pub(crate) protocols: protocol::Protocols,
     /// Shapes that are found once and then kept, by the address of a static that names them.
     kept_shapes: Vec<(usize, ShapeId)>,
 }
@@ -52,6 +53,7 @@ impl Realm {
             closure_shape: ShapeId::NONE,
             native_shape: ShapeId::NONE,
             regexps: Default::default(),
+            protocols: Default::default(),
             kept_shapes: Vec::new(),
         })
     }

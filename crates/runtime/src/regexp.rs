@@ -62,8 +62,6 @@ trace_fields!(LastMatch { pattern, subject });
 pub struct RegExpState {
     /// Of an unaltered instance. Its `lastIndex` is known to change, and admits any int32.
     pub shape: Option<ShapeId>,
-    /// Holds while the methods and accessors that matching consults are the original ones.
-    pub protocol: Option<Assumptions>,
     pub last_match: Option<LastMatch>,
     /// `RegExp.input`
     pub input: Option<Gc<Str>>,
@@ -217,7 +215,7 @@ impl Vm {
     }
 
     /// Matches, and fills as many `captures` as fit: see [`Regex::search`]. May collect, but runs no JavaScript.
-    #[inline]
+    #[inline(always)]
     pub fn run_pattern(
         &mut self,
         pattern: Gc<Boxed<Pattern>>,

@@ -224,13 +224,18 @@ impl Vm {
 
     /// The engine-wide state of type `T`, made at first use. It is a root, so it needs no write barrier, and it
     /// takes part in the sweeping phase of every collection.
+    #[inline]
     pub fn state<T: Trace + Default + 'static>(&mut self) -> &mut T {
-        let position = self.extensions.iter().position(|(id, _)| *id == TypeId::of::<T>()).unwrap_or_else(|| {
-            self.extensions.push((TypeId::of::<T>(), Box::new(T::default())));
-            self.extensions.len() - 1
-        });
-        let state: &mut dyn Any = &mut *self.extensions[position].1;
-        state.downcast_mut().expect("stored under its own type")
+        let known = self.extensions.iter().position(|(id, _)| *id == TypeId::of::<T>());
+        let position = known.unwrap_or_else(|| self.add_state::<T>());
+        // SAFETY: it is stored under its own type.
+        unsafe { &mut *(&raw mut *self.extensions[position].1).cast() }
+    }
+
+    #[cold]
+    fn add_state<T: Trace + Default + 'static>(&mut self) -> usize {
+        self.extensions.push((TypeId::of::<T>(), Box::new(T::default())));
+        self.extensions.len() - 1
     }
 
     pub fn set_listener(&mut self, listener: Option<Box<dyn Listener>>) {

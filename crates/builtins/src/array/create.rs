@@ -14,20 +14,30 @@ pub(crate) enum Species {
 }
 
 impl Species {
-    #[inline]
+    #[inline(always)]
     pub fn of(vm: &mut Vm, object: Gc<Object>) -> JsResult<Species> {
-        if object.as_array().is_none() && !vm.is_array(object.into())? {
+        if object.shape_id() == vm.realm.array_shape && vm.is_intact(Protocol::ArraySpecies, Species::watch) {
+            return Ok(Species::Plain);
+        }
+        Species::look_up(vm, object)
+    }
+
+    fn look_up(vm: &mut Vm, object: Gc<Object>) -> JsResult<Species> {
+        if !vm.is_array(object.into())? {
             return Ok(Species::Plain);
         }
         let constructor = vm.get(object, vm.names.constructor)?;
-        let array = vm.standard(Standard::Array);
-        if constructor == array.into()
-            && let Some(getter) = vm.peek_getter(array, vm.symbols.species).and_then(Native::of)
-            && getter.builtin.name == "[Symbol.species]"
-        {
+        if constructor == vm.standard(Standard::Array).into() && vm.is_intact(Protocol::ArraySpecies, Species::watch) {
             return Ok(Species::Plain);
         }
         Species::chosen_by(vm, constructor)
+    }
+
+    fn watch(vm: &mut Vm, assumptions: &Assumptions) -> bool {
+        let species =
+            vm.watch_property(Standard::Array, vm.symbols.species, assumptions).and_then(OwnProperty::accessor);
+        matches!(species.and_then(|species| Native::intrinsic_of(species.getter)), Some(Intrinsic::Species))
+            && vm.watch_link(Standard::ArrayPrototype, vm.names.constructor, Standard::Array, assumptions)
     }
 
     fn chosen_by(vm: &mut Vm, constructor: Value) -> JsResult<Species> {
@@ -53,12 +63,12 @@ impl Species {
         if is_plain { Species::Plain } else { Species::Custom(constructor) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn create(self, vm: &mut Vm, length: u64) -> JsResult<Gc<Object>> {
         self.construct(vm, Some(length))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn construct(self, vm: &mut Vm, length: Option<u64>) -> JsResult<Gc<Object>> {
         match self {
             Species::Plain => with_length(vm, vm.realm.array_shape, length.unwrap_or(0)).map(Gc::<Array>::object),
@@ -67,7 +77,7 @@ impl Species {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn with_length(vm: &mut Vm, shape: ShapeId, length: u64) -> JsResult<Gc<Array>> {
     /// Up to here an allocation needs no check, so the room comes with the array.
     const SMALL: u32 = 4096;

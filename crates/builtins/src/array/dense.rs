@@ -69,11 +69,11 @@ impl Dense {
     }
 
     /// A plain array of these elements.
-    #[inline]
+    #[inline(always)]
     pub fn slice(self, vm: &mut Vm, range: Range<usize>) -> JsResult<Dense> {
-        let copy = Dense::new(vm, self.kind(), range.len())?;
-        copy.edit(vm).copy_from_slice(&self.elements()[range]);
-        Ok(copy)
+        vm.reserve(range.len() * size_of::<Value>())?;
+        let shape = vm.realm.array_shape;
+        Ok(Dense(vm.new_array_of_elements(shape, self.kind(), &self.elements()[range])))
     }
 
     /// A plain copy that has `undefined` for each hole.

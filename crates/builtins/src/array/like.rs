@@ -29,7 +29,7 @@ impl ArrayLike {
     }
 
     /// The range that two relative positions select.
-    #[inline]
+    #[inline(always)]
     pub fn range(self, vm: &mut Vm, start: Value, end: Value) -> JsResult<Range<u64>> {
         let start = vm.to_relative_index(start, self.length, 0)?;
         Ok(start..vm.to_relative_index(end, self.length, self.length)?.max(start))

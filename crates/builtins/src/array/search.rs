@@ -51,7 +51,7 @@ pub(super) fn last_index_of(vm: &mut Vm, args: &Args) -> JsResult {
     Ok(found.map_or(Value::int(-1), Value::from))
 }
 
-#[inline]
+#[inline(always)]
 fn first_position(vm: &mut Vm, this: ArrayLike, position: Value) -> JsResult<u64> {
     if this.length == 0 { Ok(0) } else { vm.to_relative_index(position, this.length, 0) }
 }
@@ -66,7 +66,7 @@ fn find_generically(vm: &mut Vm, this: ArrayLike, indices: impl Iterator<Item = 
 }
 
 /// Where an element is strictly equal to `wanted`, by the cheapest test that is exact for its type.
-#[inline]
+#[inline(always)]
 fn find<const LAST: bool>(vm: &mut Vm, kind: Indexing, elements: &[Value], wanted: Value) -> JsResult<Option<usize>> {
     if let Some(number) = wanted.as_number() {
         // Adding zero turns -0 into 0.
@@ -93,6 +93,7 @@ fn find<const LAST: bool>(vm: &mut Vm, kind: Indexing, elements: &[Value], wante
             continue;
         }
         let is_equal = match value.as_string().zip(wanted.as_string()) {
+            Some((string, wanted)) if string.len() != wanted.len() => continue,
             Some((string, wanted)) => string.equals(vm, wanted),
             None => vm.strictly_equal(value, wanted),
         };

@@ -107,7 +107,7 @@ fn change_prototype(vm: &mut Vm, target: Value, prototype: Option<Gc<Object>>) -
 
 fn has_own(vm: &mut Vm, args: &Args) -> JsResult {
     let (object, key) = (vm.to_object(args.get(0))?, vm.to_key(args.get(1))?);
-    Ok(vm.get_own_property(object, key)?.is_some().into())
+    vm.has_own_property(object, key).map(Value::from)
 }
 
 fn get_own_property_descriptor(vm: &mut Vm, args: &Args) -> JsResult {

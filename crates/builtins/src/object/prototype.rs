@@ -8,7 +8,7 @@ pub(super) const MEMBERS: &[Member] = &[
     Member::standard("constructor", Standard::Object),
     Member::method("__defineGetter__", 2, |vm, args| define_accessor(vm, args, Some(args.get(1)), None)),
     Member::method("__defineSetter__", 2, |vm, args| define_accessor(vm, args, None, Some(args.get(1)))),
-    Member::method("hasOwnProperty", 1, |vm, args| Ok(own_property(vm, args)?.is_some().into())),
+    Member::method("hasOwnProperty", 1, has_own_property),
     Member::method("__lookupGetter__", 1, |vm, args| Ok(find_accessor(vm, args)?.getter)),
     Member::method("__lookupSetter__", 1, |vm, args| Ok(find_accessor(vm, args)?.setter)),
     Member::method("isPrototypeOf", 1, is_prototype_of),
@@ -20,6 +20,11 @@ pub(super) const MEMBERS: &[Member] = &[
     Member::accessor("__proto__", |vm, args| prototype_of(vm, args.this()), set_proto),
     Member::method("toLocaleString", 0, |vm, args| vm.invoke(args.this(), vm.names.to_string, &[])),
 ];
+
+fn has_own_property(vm: &mut Vm, args: &Args) -> JsResult {
+    let (key, object) = (vm.to_key(args.get(0))?, vm.to_object(args.this())?);
+    vm.has_own_property(object, key).map(Value::from)
+}
 
 #[inline]
 fn own_property(vm: &mut Vm, args: &Args) -> JsResult<Option<OwnProperty>> {

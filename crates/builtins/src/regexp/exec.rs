@@ -14,10 +14,20 @@ use crate::string::units::advance;
 pub(super) type Offsets = smallvec::SmallVec<[u32; 32]>;
 
 #[inline(always)]
-pub(super) fn offsets_for(vm: &mut Vm, pattern: SharedPattern) -> JsResult<Offsets> {
+pub(super) fn new_offsets() -> Offsets {
+    Offsets::from_buf([0; 32])
+}
+
+/// Gives new offsets the length that the pattern needs. They are too large to be returned cheaply.
+#[inline(always)]
+pub(super) fn fit_offsets(vm: &mut Vm, offsets: &mut Offsets, pattern: SharedPattern) -> JsResult<()> {
     let len = 2 * vm.compiled(&pattern)?.regex.group_count();
-    let few = [0; 32];
-    Ok(if len <= few.len() { Offsets::from_buf_and_len(few, len) } else { smallvec::smallvec![0; len] })
+    if len > offsets.len() {
+        offsets.resize(len, 0);
+    }
+    // SAFETY: at least as many are initialized, and they need no dropping.
+    unsafe { offsets.set_len(len) };
+    Ok(())
 }
 
 /// A successful match.
@@ -94,6 +104,7 @@ impl Captures<'_> {
     }
 
     /// What `exec` returns.
+    #[inline(always)]
     fn to_array(self, vm: &mut Vm) -> JsResult {
         static NAMES: [&str; 3] = ["index", "input", "groups"];
         let array = self.by_number(vm, |vm, index| self.group_value(vm, index));
@@ -177,7 +188,7 @@ pub(super) fn next_match(
     let pattern = regexp.pattern;
     let offsets: &mut [u32] = match offsets {
         Some(offsets) => {
-            *offsets = offsets_for(vm, pattern)?;
+            fit_offsets(vm, offsets, pattern)?;
             offsets
         }
         None => &mut [],
@@ -215,7 +226,7 @@ pub(super) fn each_match(
 
 /// The original `exec`.
 pub(super) fn exec_builtin(vm: &mut Vm, regexp: RegExpObject, subject: Gc<Str>) -> JsResult {
-    let mut offsets = Offsets::new();
+    let mut offsets = new_offsets();
     if !next_match(vm, regexp, subject, Some(&mut offsets))? {
         return Ok(Value::NULL);
     }

@@ -3,7 +3,7 @@
 use surmise_runtime::regexp::{LastMatch, Start};
 use surmise_runtime::*;
 
-use super::exec::{Captures, offsets_for};
+use super::exec::{Captures, fit_offsets, new_offsets};
 use crate::string::method_name;
 use crate::string::substitute::Match;
 
@@ -65,7 +65,8 @@ fn read(vm: &mut Vm, args: &Args, part: Part) -> JsResult {
     let Some(LastMatch { pattern, subject, start }) = vm.realm.regexps.last_match else {
         return Ok(vm.empty_string().into());
     };
-    let mut offsets = offsets_for(vm, pattern)?;
+    let mut offsets = new_offsets();
+    fit_offsets(vm, &mut offsets, pattern)?;
     vm.run_pattern(pattern, subject, Start::At(start), &mut offsets)?;
     let found = Captures { pattern, subject, offsets: &offsets };
     let group = |index| found.group(index).map_or(0..0, |(_, range)| range);

@@ -9,6 +9,7 @@ use super::protocol::Letters;
 use crate::string::position_value;
 use crate::string::substitute::Match;
 
+#[inline(always)]
 pub(super) fn test(vm: &mut Vm, object: Gc<Object>, subject: Gc<Str>, _: Value) -> JsResult {
     match pristine(vm, object) {
         Some(regexp) => next_match(vm, regexp, subject, None).map(Value::bool),

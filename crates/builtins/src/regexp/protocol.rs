@@ -14,40 +14,20 @@ pub(crate) fn pristine(vm: &mut Vm, object: Gc<Object>) -> Option<RegExpObject> 
     if realm.regexps.shape != Some(object.shape_id()) || !object.slot(RegExp::LAST_INDEX).is_number() {
         return None;
     }
-    let protocol = realm.regexps.protocol.as_ref();
-    let intact = protocol.map_or_else(|| watch_protocol(vm), |protocol| !protocol.are_broken());
-    object.as_instance().filter(|_| intact)
+    object.as_instance().filter(|_| vm.is_intact(Protocol::RegExp, watch_protocol))
 }
 
-/// Checks the standard members once, and has any later change to them noticed.
-#[cold]
-fn watch_protocol(vm: &mut Vm) -> bool {
-    let assumptions = Assumptions::default();
-    let (class, prototype) = (vm.standard(Standard::RegExp), vm.standard(Standard::RegExpPrototype));
-    let intact = watch(vm, prototype, vm.names.constructor, &assumptions)
-        .is_some_and(|found| found.slot == class.into())
-        && PROTOCOL.iter().all(|member| watch_member(vm, prototype, member, &assumptions))
-        && SPECIES.iter().all(|member| watch_member(vm, class, member, &assumptions));
-    if !intact {
-        assumptions.invalidate();
-    }
-    vm.realm.edit_untraced().regexps.protocol = Some(assumptions);
-    intact
+fn watch_protocol(vm: &mut Vm, assumptions: &Assumptions) -> bool {
+    let (class, prototype) = (Standard::RegExp, Standard::RegExpPrototype);
+    vm.watch_link(prototype, vm.names.constructor, class, assumptions)
+        && PROTOCOL.iter().all(|member| watch_member(vm, prototype, member, assumptions))
+        && SPECIES.iter().all(|member| watch_member(vm, class, member, assumptions))
 }
 
-/// The property, unless it has been overwritten.
-fn watch(vm: &mut Vm, holder: Gc<Object>, key: Key, assumptions: &Assumptions) -> Option<OwnProperty> {
-    let property = vm.own_slot(holder, key)?;
-    let field = vm.shape_of(holder).field(property);
-    field.overwriting.watch(assumptions);
-    field.removal.watch(assumptions);
-    field.is_constant().then(|| OwnProperty::data(holder.slot(property.slot), property.attributes))
-}
-
-fn watch_member(vm: &mut Vm, holder: Gc<Object>, member: &Member, assumptions: &Assumptions) -> bool {
+fn watch_member(vm: &mut Vm, holder: Standard, member: &Member, assumptions: &Assumptions) -> bool {
     let (Member::Method(builtin) | Member::Accessor { get: builtin, .. }) = member else { return false };
     let key = vm.member_key(builtin.name);
-    let function = watch(vm, holder, key, assumptions).and_then(|found| {
+    let function = vm.watch_property(holder, key, assumptions).and_then(|found| {
         if matches!(member, Member::Method(_)) {
             found.value()
         } else {

@@ -5,7 +5,9 @@ use std::ops::Range;
 use surmise_regexp::Flags;
 use surmise_runtime::*;
 
-use super::exec::{Captures, Offsets, each_match, exec_any, exec_global, next_match, offsets_for, set_last_index};
+use super::exec::{
+    Captures, Offsets, each_match, exec_any, exec_global, fit_offsets, new_offsets, next_match, set_last_index,
+};
 use super::protocol::Letters;
 use super::{RegExpObject, pristine};
 use crate::string::substitute::{Match, Replacement, Rewrite};
@@ -20,7 +22,7 @@ pub(crate) fn replace(vm: &mut Vm, object: Gc<Object>, subject: Gc<Str>, replace
 }
 
 fn replace_first(vm: &mut Vm, regexp: RegExpObject, subject: Gc<Str>, replacement: Replacement) -> JsResult {
-    let mut offsets = Offsets::new();
+    let mut offsets = new_offsets();
     if !next_match(vm, regexp, subject, Some(&mut offsets))? {
         return Ok(subject.into());
     }
@@ -29,12 +31,13 @@ fn replace_first(vm: &mut Vm, regexp: RegExpObject, subject: Gc<Str>, replacemen
 
 fn replace_all(vm: &mut Vm, regexp: RegExpObject, subject: Gc<Str>, replacement: Replacement) -> JsResult {
     let (pattern, mut rewrite) = (regexp.pattern, Rewrite::new(subject, replacement));
-    let mut offsets = offsets_for(vm, pattern)?;
+    let mut offsets = new_offsets();
+    fit_offsets(vm, &mut offsets, pattern)?;
     if let Replacement::Function(_) = replacement {
         // The function is first called when the search is over, as `RegExp.lastMatch` would show.
         let mut all = Offsets::new();
         each_match(vm, regexp, subject, &mut offsets, |vm, found| {
-            all.extend_from_slice(found.offsets);
+            found.offsets.iter().for_each(|&offset| all.push(offset));
             vm.reserve(size_of_val(&*all))
         })?;
         for offsets in all.chunks_exact(offsets.len()) {

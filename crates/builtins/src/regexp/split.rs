@@ -5,7 +5,7 @@ use std::ops::Range;
 use surmise_runtime::regexp::Start;
 use surmise_runtime::*;
 
-use super::exec::{Captures, exec_any, last_index, offsets_for, run, set_last_index};
+use super::exec::{Captures, exec_any, fit_offsets, last_index, new_offsets, run, set_last_index};
 use super::protocol::Letters;
 use super::{SharedPattern, pristine};
 use crate::string::substitute::Match;
@@ -56,7 +56,8 @@ pub(crate) fn split(vm: &mut Vm, object: Gc<Object>, subject: Gc<Str>, limit: Va
 }
 
 fn split_by_pattern(vm: &mut Vm, pattern: SharedPattern, subject: Gc<Str>, limit: Value) -> JsResult {
-    let (mut parts, mut offsets) = (Parts::new(vm, subject, limit)?, offsets_for(vm, pattern)?);
+    let (mut parts, mut offsets) = (Parts::new(vm, subject, limit)?, new_offsets());
+    fit_offsets(vm, &mut offsets, pattern)?;
     let mut index = 0;
     while index < subject.len()
         && parts.has_room()

@@ -97,6 +97,12 @@ fn cycle(vm: &mut Vm, filler: Gc<Str>, len: usize) -> JsResult<Gc<Str>> {
     }
     let filler = filler.units(vm);
     reserve_string(vm, len, filler)?;
+    if let Units::Latin1(filler @ [_, ..]) = filler
+        && len <= 64
+    {
+        let fill = |text: &mut [u8]| text.iter_mut().zip(filler.iter().cycle()).for_each(|(to, &unit)| *to = unit);
+        return Ok(vm.new_latin1(len, fill));
+    }
     Ok(with_units!(filler, |filler| {
         let repeated = filler.repeat(len.div_ceil(filler.len()));
         vm.new_string_from(Unit::units(&repeated[..len]))

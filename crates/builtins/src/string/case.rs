@@ -37,9 +37,11 @@ fn convert_latin1(vm: &mut Vm, string: Gc<Str>, text: &[u8], case: Case) -> JsRe
         return Ok(string.into());
     }
     vm.reserve(text.len())?;
-    let mut converted = smallvec::SmallVec::<[u8; 128]>::from_slice(text);
-    converted.iter_mut().for_each(|unit| *unit ^= if case.flips(*unit) { CASE_BIT } else { 0 });
-    Ok(vm.new_string_from(Units::Latin1(&converted)).into())
+    let convert = |unit: u8| unit ^ if case.flips(unit) { CASE_BIT } else { 0 };
+    if let [unit] = *text {
+        return Ok(vm.unit_string(convert(unit).into()).into());
+    }
+    Ok(vm.new_latin1(text.len(), |to| to.iter_mut().zip(text).for_each(|(to, &unit)| *to = convert(unit))).into())
 }
 
 fn convert_any(vm: &mut Vm, string: Gc<Str>, case: Case, language: &LanguageIdentifier) -> JsResult {

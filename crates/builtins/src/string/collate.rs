@@ -1,5 +1,7 @@
 //! `localeCompare`. Without a locale, the order is Unicode's default one.
 
+use std::cmp::Ordering;
+
 use icu_collator::options::{AlternateHandling, CaseLevel, CollatorOptions, Strength};
 use icu_collator::preferences::{CollationCaseFirst, CollationNumericOrdering};
 use icu_collator::{Collator, CollatorBorrowed, CollatorPreferences};
@@ -82,8 +84,43 @@ impl Settings {
     }
 }
 
+/// Printable ASCII in the default order, without the capitals, which differ from small letters only in case.
+const ASCII_ORDER: &[u8] = b" _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$0123456789abcdefghijklmnopqrstuvwxyz";
+
+/// One more than each byte's place in that order, and zero for the rest.
+const RANKS: [u8; 256] = {
+    let (mut ranks, mut index) = ([0; 256], 0);
+    while index < ASCII_ORDER.len() {
+        ranks[ASCII_ORDER[index] as usize] = index as u8 + 1;
+        ranks[ASCII_ORDER[index].to_ascii_uppercase() as usize] = index as u8 + 1;
+        index += 1;
+    }
+    ranks
+};
+
+/// The default order, if printable ASCII settles it. Latin-1 has nothing that combines with what went before.
+fn order_plainly(left: &[u8], right: &[u8]) -> Option<Ordering> {
+    let rank =
+        |byte: Option<&u8>| byte.map_or(Some(0), |&byte| Some(RANKS[usize::from(byte)]).filter(|&rank| rank > 0));
+    for index in 0..left.len().max(right.len()) {
+        let order = rank(left.get(index))?.cmp(&rank(right.get(index))?);
+        if order.is_ne() {
+            return Some(order);
+        }
+    }
+    // Only case is left, and small letters come first.
+    Some(right.cmp(left))
+}
+
 pub(super) fn locale_compare(vm: &mut Vm, args: &Args) -> JsResult {
     let (left, right) = (this_string(vm, args)?, vm.to_string(args.get(0))?);
+    if args.get(1).is_undefined()
+        && args.get(2).is_undefined()
+        && let (Units::Latin1(left), Units::Latin1(right)) = (left.units(vm), right.units(vm))
+        && let Some(order) = order_plainly(left, right)
+    {
+        return Ok(Value::int(order as i32));
+    }
     let settings = Settings::read(vm, args.get(1), args.get(2))?;
     let (left, right) = (left.units(vm), right.units(vm));
     let Some(collator) = settings.collator(vm.state()) else {
@@ -95,4 +132,24 @@ pub(super) fn locale_compare(vm: &mut Vm, args: &Args) -> JsResult {
         _ => collator.compare_utf16(&widen(left), &widen(right)),
     };
     Ok(Value::int(order as i32))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_plain_order_is_the_collators() {
+        let mut latest = LatestCollator::default();
+        let collator = Settings::default().collator(&mut latest).unwrap();
+        let words: [&[u8]; _] = [b"", b"ab", b"aB", b"Ab", b"Aa", b"a b", b"a\x01", b"l\xB7", b"l\xB7a", b"a\xE9"];
+        let texts = Vec::from_iter((0..=u8::MAX).map(|byte| vec![byte]).chain(words.map(<[u8]>::to_vec)));
+        let widen = |text: &[u8]| Vec::from_iter(Units::Latin1(text).iter());
+        for (left, right) in texts.iter().flat_map(|left| texts.iter().map(move |right| (left, right))) {
+            if let Some(order) = order_plainly(left, right) {
+                assert_eq!(order, collator.compare_utf16(&widen(left), &widen(right)), "{left:?} {right:?}");
+            }
+        }
+        assert_eq!(order_plainly(b"a", b"B"), Some(Ordering::Less));
+    }
 }

@@ -6,6 +6,8 @@ use memchr::memmem;
 use smallvec::SmallVec;
 use surmise_runtime::*;
 
+use super::units::Unit;
+
 type Recoded = SmallVec<[u8; 64]>;
 
 fn bytes(units: Units<'_>) -> &[u8] {
@@ -17,7 +19,7 @@ fn bytes(units: Units<'_>) -> &[u8] {
 }
 
 /// The needle's bytes as `haystack` would hold them, if it could.
-#[inline]
+#[inline(always)]
 fn recode<'a>(haystack: Units<'_>, needle: Units<'a>, buffer: &'a mut Recoded) -> Option<&'a [u8]> {
     match (haystack, needle) {
         _ if needle.len() > haystack.len() => return None,
@@ -36,11 +38,14 @@ fn recode<'a>(haystack: Units<'_>, needle: Units<'a>, buffer: &'a mut Recoded) -
 fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     // Most searches end at one of the first few candidates, sooner than a real searcher can be set up.
     const CANDIDATES: usize = 4;
+    const SHORT: usize = 8;
     let Some((&first, rest)) = needle.split_first() else { return Some(0) };
     let mut from = 0;
     for _ in 0..CANDIDATES {
-        from += memchr::memchr(first, &haystack[from..])? + 1;
-        if rest.is_empty() || haystack[from..].starts_with(rest) {
+        let next = &haystack[from..];
+        let is_short = next.len() < SHORT;
+        from += 1 + if is_short { next.iter().position(|&byte| byte == first) } else { memchr::memchr(first, next) }?;
+        if rest.is_empty() || haystack.get(from..from + rest.len()).map(Units::Latin1) == Some(Units::Latin1(rest)) {
             return Some(from - 1);
         }
     }
@@ -70,8 +75,18 @@ fn scan(mut haystack: impl Iterator<Item = u16>, needle: Vec<u16>) -> Option<usi
 }
 
 /// The first occurrence that starts at or after `from`.
-#[inline]
+#[inline(always)]
 pub(crate) fn find(haystack: Units<'_>, needle: Units<'_>, from: usize) -> Option<usize> {
+    match (haystack, needle) {
+        (Units::Latin1(haystack), Units::Latin1(needle)) => Some(from + find_bytes(haystack.get(from..)?, needle)?),
+        (Units::Utf16(_), _) | (_, Units::Utf16(_)) => {
+            with_units!(haystack, |haystack| with_units!(needle, |needle| find_recoded(haystack, needle, from)))
+        }
+    }
+}
+
+fn find_recoded(haystack: &[impl Unit], needle: &[impl Unit], from: usize) -> Option<usize> {
+    let (haystack, needle) = (Unit::units(haystack), Unit::units(needle));
     let rest = (from <= haystack.len()).then(|| haystack.slice(from..haystack.len()))?;
     let offset = find_bytes(bytes(rest), recode(rest, needle, &mut Recoded::new())?)?;
     Some(

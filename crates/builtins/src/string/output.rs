@@ -12,6 +12,7 @@ pub(crate) struct Output {
 impl Output {
     const UNCHECKED: usize = 1 << 15;
 
+    #[inline(always)]
     pub fn with_capacity(expected: usize) -> Output {
         Output { text: StrBuilder::with_capacity(expected.min(Output::UNCHECKED)), allowed: Output::UNCHECKED }
     }

@@ -25,6 +25,7 @@ fn find_from(vm: &mut Vm, string: Gc<Str>, needle: Gc<Str>, position: Value) -> 
     Ok(find(string.units(vm), needle.units(vm), from))
 }
 
+#[inline(always)]
 fn occurs_at(vm: &mut Vm, string: Gc<Str>, needle: Gc<Str>, start: usize) -> bool {
     let end = start + needle.len();
     end <= string.len() && string.units(vm).slice(start..end) == needle.units(vm)

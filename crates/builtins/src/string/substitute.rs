@@ -19,7 +19,7 @@ pub(crate) enum Replacement {
 }
 
 impl Replacement {
-    #[inline]
+    #[inline(always)]
     pub fn new(vm: &mut Vm, value: Value) -> JsResult<Replacement> {
         if value.is_callable() {
             return Ok(Replacement::Function(value));
@@ -147,18 +147,19 @@ pub(crate) struct Rewrite {
 }
 
 impl Rewrite {
+    #[inline(always)]
     pub fn new(subject: Gc<Str>, replacement: Replacement) -> Rewrite {
         Rewrite { subject, replacement, output: None, copied: 0 }
     }
 
     /// A match that overlaps the one before it is evaluated and left out.
-    #[inline]
+    #[inline(always)]
     pub fn replace(&mut self, vm: &mut Vm, found: &impl Match) -> JsResult<()> {
         let (units, range) = (self.subject.units(vm), found.range());
         if range.start < self.copied {
             return self.replacement.text_for(vm, found).map(drop);
         }
-        let output = self.output.get_or_insert_with(|| Output::with_capacity(units.len() + 16));
+        let output = self.output.get_or_insert_with(|| Output::with_capacity(units.len() + 64));
         output.push(vm, units.slice(self.copied..range.start))?;
         self.copied = range.end;
         match self.replacement {
@@ -168,6 +169,7 @@ impl Rewrite {
         }
     }
 
+    #[inline(always)]
     pub fn finish(self, vm: &mut Vm) -> JsResult {
         let Some(mut output) = self.output else { return Ok(self.subject.into()) };
         let rest = self.subject.units(vm).slice(self.copied..self.subject.len());

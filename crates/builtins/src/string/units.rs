@@ -26,14 +26,14 @@ pub(crate) fn characters(units: Units<'_>) -> impl Iterator<Item = Result<char, 
 }
 
 /// The character that a surrogate pair at `index` spells.
-#[inline]
+#[inline(always)]
 pub(crate) fn pair_at(units: Units<'_>, index: usize) -> Option<char> {
     let lead = units.get(index).filter(|lead| (0xD800..0xDC00).contains(lead))?;
     char::decode_utf16([lead, units.get(index + 1)?]).next()?.ok()
 }
 
 /// The position after the unit at `index`, or with `pairs` after the code point.
-#[inline]
+#[inline(always)]
 pub(crate) fn advance(units: Units<'_>, index: usize, pairs: bool) -> usize {
     index + 1 + usize::from(pairs && pair_at(units, index).is_some())
 }

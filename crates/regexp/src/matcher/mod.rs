@@ -24,7 +24,7 @@ pub(crate) enum Mode {
 
 type Outcome = Result<Option<Range<usize>>, MatchError>;
 
-#[inline]
+#[inline(always)]
 pub(crate) fn execute(
     program: &Program,
     subject: Text<'_>,

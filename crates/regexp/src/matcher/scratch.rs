@@ -66,11 +66,14 @@ impl Scratch {
     #[inline(always)]
     pub(super) fn prepare(&mut self, registers: usize, capture_registers: usize) {
         self.stack.clear();
-        if self.registers.len() < registers {
-            self.registers.resize(registers, UNMATCHED);
+        // Filling a fixed number takes no call.
+        const FEW: usize = 16;
+        if self.registers.len() < registers.max(FEW) {
+            self.registers.resize(registers.max(FEW), UNMATCHED);
         }
-        if capture_registers > 2 {
-            self.registers[2..capture_registers].fill(UNMATCHED);
+        self.registers[..FEW].fill(UNMATCHED);
+        if capture_registers > FEW {
+            self.registers[FEW..capture_registers].fill(UNMATCHED);
         }
     }
 

@@ -127,10 +127,10 @@ impl Vm {
         let (saved, pc) = (coroutine.saved.expect("a suspended coroutine has registers"), coroutine.resume_at);
         let context = Closure::of(saved.get(Reg::CALLEE.index())).expect("the callee is always live").context;
         let frame = self.push_frame(Position { context, pc }, Value::UNDEFINED, &[])?;
-        for (reg, &value) in context.code.body().liveness().before(pc).iter().zip(saved.as_slice()) {
+        context.code.body().liveness().before(pc).iter().enumerate().for_each(|(index, reg)| {
             // SAFETY: the frame has all of the function's registers.
-            unsafe { Frame::register(frame, reg).write(value) };
-        }
+            unsafe { Frame::register(frame, reg).write(saved.get(index)) };
+        });
         let state = coroutine.edit(self);
         (state.state, state.started, state.mode, state.sent) = (State::Running, true, mode, sent);
         state.pause = Pause::Yield;

@@ -7,7 +7,17 @@ fn iteration(args: &[Value]) -> Iter {
     Iter { iterator: args[0], cursor: args[1] }
 }
 
+#[inline(always)]
 fn append_all(vm: &mut Vm, array: Gc<Array>, mut source: Iter) -> JsResult<()> {
+    if let Some((elements, start)) = source.plain_rest()
+        && let len = array.len() + elements.len() - start
+        && array.is_dense()
+        && len <= Array::MAX_DENSE
+    {
+        vm.reserve(len * size_of::<Value>())?;
+        array.append(vm, elements, start);
+        return vm.poll();
+    }
     while let Some(value) = source.next(vm)? {
         if array.len() == Array::MAX_DENSE {
             return Err(vm.range_error("Invalid array length"));

@@ -54,10 +54,8 @@ fn data_shape(vm: &Vm, object: Gc<Object>) -> Option<Gc<Boxed<Shape>>> {
 /// A copy that shares the shape of the original, if a literal could have made that.
 fn clone_plain(vm: &mut Vm, source: Gc<Object>) -> Option<Gc<Object>> {
     let prototype = vm.realm.existing(Standard::ObjectPrototype);
-    let shape = data_shape(vm, source).filter(|shape| shape.prototype() == prototype && shape.is_extensible())?;
-    let values: smallvec::SmallVec<[Value; 16]> =
-        shape.properties().map(|property| source.slot(property.slot)).collect();
-    Some(vm.new_object_of_shape(shape.id(), &values))
+    data_shape(vm, source).filter(|shape| shape.prototype() == prototype && shape.is_extensible())?;
+    Some(vm.duplicate(source))
 }
 
 fn copy(vm: &mut Vm, target: Gc<Object>, source: Value, excluded: &[Key]) -> JsResult<()> {
@@ -66,9 +64,7 @@ fn copy(vm: &mut Vm, target: Gc<Object>, source: Value, excluded: &[Key]) -> JsR
     }
     let source = vm.to_object(source)?;
     if let Some(shape) = data_shape(vm, source) {
-        // The target may extend the key table that it shares with the source, so no borrow of that is kept.
-        let properties: smallvec::SmallVec<[Property; 16]> = shape.properties().collect();
-        let mut wanted = properties.iter().filter(|property| !excluded.contains(&property.key));
+        let mut wanted = shape.properties().filter(|property| !excluded.contains(&property.key));
         return wanted
             .try_for_each(|property| vm.create_data_property(target, property.key, source.slot(property.slot)));
     }

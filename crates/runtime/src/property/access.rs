@@ -57,6 +57,15 @@ impl Vm {
         }
     }
 
+    /// Cheaper than asking for the property.
+    #[inline(always)]
+    pub fn has_own_property(&mut self, object: Gc<Object>, key: Key) -> JsResult<bool> {
+        if object.kind() == Kind::Object && key.as_index().is_none() {
+            return Ok(self.lookup(object, key).is_some());
+        }
+        Ok(self.get_own_property(object, key)?.is_some())
+    }
+
     pub fn define_own_property(&mut self, object: Gc<Object>, key: Key, descriptor: Descriptor) -> JsResult<bool> {
         exotic::methods(object).define_own_property(self, object, key, descriptor)
     }

@@ -4,20 +4,21 @@ use crate::*;
 
 impl Vm {
     /// Finds a stored property, and makes it first if it is lazy. Dense elements and an array's length have no slot.
-    #[inline]
+    #[inline(always)]
     pub fn own_slot(&mut self, object: Gc<Object>, key: Key) -> Option<Property> {
         if object.kind().is_callable() && [self.names.prototype, self.names.length, self.names.name].contains(&key) {
             self.reify(object);
         }
-        let property = self.lookup(object, key)?;
-        Some(if property.attributes.contains(Attributes::LAZY) {
-            self.follow_recipe(object, property)
-        } else {
-            property
-        })
+        loop {
+            let property = self.lookup(object, key)?;
+            if !property.attributes.contains(Attributes::LAZY) {
+                return Some(property);
+            }
+            self.follow_recipe(object, key);
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn ordinary_own_property(&mut self, object: Gc<Object>, key: Key) -> Option<OwnProperty> {
         if let Some(index) = key.as_index().filter(|_| object.indexing().is_dense()) {
             return object.dense_element(index as usize).map(|value| OwnProperty::data(value, Attributes::DEFAULT));
@@ -155,18 +156,25 @@ impl Vm {
     }
 
     /// Looks for `key` up the chain from `object`, as far as the first exotic object above it.
-    #[inline]
-    pub(crate) fn search(&mut self, mut object: Gc<Object>, key: Key) -> JsResult<Found> {
-        let mut own = self.get_own_property(object, key)?;
-        while own.is_none() {
-            match self.shape_of(object).prototype() {
-                None => return Ok(Found::Nothing),
-                Some(exotic) if exotic.kind().is_exotic() => return self.check_depth().map(|()| Found::Exotic(exotic)),
-                Some(prototype) => object = prototype,
+    #[inline(always)]
+    fn search(&mut self, mut object: Gc<Object>, key: Key) -> JsResult<Found> {
+        if object.kind().is_exotic() {
+            if let Some(own) = exotic::methods(object).get_own_property(self, object, key)? {
+                return Ok(Found::Property(own));
             }
-            own = self.ordinary_own_property(object, key);
+        } else if let Some(own) = self.ordinary_own_property(object, key) {
+            return Ok(Found::Property(own));
         }
-        Ok(own.map_or(Found::Nothing, Found::Property))
+        while let Some(prototype) = self.shape_of(object).prototype() {
+            if prototype.kind().is_exotic() {
+                return self.check_depth().map(|()| Found::Exotic(prototype));
+            }
+            if let Some(own) = self.ordinary_own_property(prototype, key) {
+                return Ok(Found::Property(own));
+            }
+            object = prototype;
+        }
+        Ok(Found::Nothing)
     }
 
     pub fn ordinary_has(&mut self, object: Gc<Object>, key: Key) -> JsResult<bool> {
