@@ -174,11 +174,22 @@ impl Snapshot<'_> {
         }
     }
 
+    /// Whether a known object is a class, or a literal that holds functions. It then does best with a shape of its
+    /// own, whose properties can be watched one by one.
+    fn is_namespace(&self, object: Gc<Object>, property: Property) -> bool {
+        let is_literal = self.vm.shape_of(object).prototype() == self.vm.realm.existing(Standard::ObjectPrototype);
+        let value = object.slot(property.slot);
+        object.kind().is_callable() || (is_literal && !value.is_hole() && value.is_callable())
+    }
+
     /// An own data property of a known dictionary, which needs no check of the shape.
     pub fn dictionary_property(&mut self, object: Known, name: Known, writing: bool) -> Option<Access> {
         let object = object.present()?.as_object().filter(|object| !object.kind().is_exotic())?;
-        let shape = Some(self.vm.shape_of(object)).filter(|shape| shape.is_dictionary())?;
         let property = self.vm.own_slot(object, Key::of_name(name.present()?)?)?;
+        if self.is_namespace(object, property) {
+            self.vm.make_dictionary(object);
+        }
+        let shape = Some(self.vm.shape_of(object)).filter(|shape| shape.is_dictionary())?;
         let unusable = property.attributes.contains(Attributes::ACCESSOR) || object.slot(property.slot).is_hole();
         if unusable || (writing && !property.attributes.contains(Attributes::WRITABLE)) {
             return None;

@@ -54,7 +54,14 @@ impl Builder<'_, '_> {
         let share = |calls: u32| (calls as f32 * Context::CALL_FUEL as f32 / heat).min(1.0);
         let is_known = self.known(call.callee).is_some() || self.known_subject(call.callee).is_some();
         let result = if is_known || profile.targets.is_empty() || !self.may_speculate() {
-            self.call(call, share(profile.calls))
+            let family = self.known_subject(call.callee);
+            let is_callee = |target: CallTarget| match target {
+                CallTarget::Exactly(known) => self.known(call.callee) == Some(known),
+                CallTarget::Family(subject) => family == Some(subject),
+            };
+            let calls =
+                profile.targets.iter().find(|target| is_callee(target.0)).map_or(profile.calls, |target| target.1);
+            self.call(call, share(calls))
         } else {
             let test = |builder: &mut Self, &(target, _): &(CallTarget, u32)| builder.is_target(call.callee, target);
             self.dispatch(&profile.targets, DeoptReason::WrongTarget, test, |builder, &(target, calls)| match target {

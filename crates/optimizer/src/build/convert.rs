@@ -210,9 +210,9 @@ impl Builder<'_, '_> {
                 let int = self.int(value);
                 self.tagged(int)
             }
-            (Types::NUMBER, Repr::Double)
-                if self.known(value).is_none() && !matches!(self.op(value), Op::IntToDouble | Op::ToDouble(_)) =>
-            {
+            // Readers of such a field then meet one form, and predict it.
+            (Types::NUMBER, _) if self.known_number(value).is_some() => self.boxed_double(value),
+            (Types::NUMBER, Repr::Double) if !matches!(self.op(value), Op::IntToDouble | Op::ToDouble(_)) => {
                 self.boxed_double(value)
             }
             _ => {

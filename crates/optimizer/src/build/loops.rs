@@ -10,6 +10,7 @@ use surmise_bytecode::{Function, Instr, Operand, Pc, Reg};
 use surmise_deopt::DeoptReason;
 use surmise_runtime::{Kind, Types, layout};
 
+use super::facts::Range;
 use super::virtuals::Cell;
 use super::{Builder, MAX_NODES, Path};
 use crate::ir::*;
@@ -165,7 +166,11 @@ impl Builder<'_, '_> {
             match variable {
                 Variable::Register(reg) => {
                     self.flow.registers[reg.index()] = self.add_phi(header, repr, types, &[entry]);
-                    registers.push((reg, self.flow.registers[reg.index()]));
+                    let phi = self.flow.registers[reg.index()];
+                    if repr == Repr::Int {
+                        self.define_range(phi, self.counter_range(reg, end, self.range(entry)));
+                    }
+                    registers.push((reg, phi));
                 }
                 Variable::Word(Path(index), word) if self.virtual_cell(objects[index as usize].id).is_some() => {
                     let phi = self.add_phi(header, repr, types, &[entry]);
@@ -191,6 +196,28 @@ impl Builder<'_, '_> {
             writes: Regions::NONE,
             invalidates: false,
         });
+    }
+
+    /// A register that the loop only counts up, or only down, keeps the other bound that it enters with.
+    fn counter_range(&self, reg: Reg, end: Pc, entry: Range) -> Range {
+        let mut range = entry;
+        for instr in &self.frame().info.bytecode.code[self.frame().pc.index()..end.index()] {
+            let step = match *instr {
+                Instr::Increment { dst, src, .. } if (dst.0, src) == (reg, reg) => 1,
+                Instr::Decrement { dst, src, .. } if (dst.0, src) == (reg, reg) => -1,
+                Instr::AddInt { dst, a, b, .. } if (dst.0, a) == (reg, reg) => b,
+                _ => {
+                    instr.operands(|_, operand| {
+                        if operand == Operand::Write(reg) || operand == Operand::ReadWrite(reg) {
+                            range = Range::INT;
+                        }
+                    });
+                    continue;
+                }
+            };
+            range = range.join(Range::only(if step < 0 { i32::MIN } else { i32::MAX }));
+        }
+        range
     }
 
     /// The representation and types of a variable's phi, and the value that it enters the loop with.

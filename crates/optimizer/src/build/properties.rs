@@ -1,10 +1,10 @@
 //! Named properties and globals: cache entries become guards and loads.
 
 use smallvec::SmallVec;
-use surmise_bytecode::{CallSlot, Comparison, Const, PropertySlot};
+use surmise_bytecode::{CallSlot, Comparison, Const, Dst, Instr, Pc, PropertySlot};
 use surmise_deopt::DeoptReason;
 use surmise_runtime::helpers::Helper;
-use surmise_runtime::{Intrinsic, ShapeId, Slot, StoreMode, Types, Value};
+use surmise_runtime::{Intrinsic, ShapeId, Slot, StoreMode, Types, Value, binary_parts};
 use surmise_snapshot::{Access, CallTarget, Callee, Known, Location, Profile};
 
 use super::Builder;
@@ -180,7 +180,52 @@ impl Builder<'_, '_> {
             self.learn_types(value, types.into_iter().collect());
             return Some(value);
         }
-        Some(self.on_shapes(object, &cases, |builder, &access| builder.read(access, object, receiver, name)))
+        let call = self
+            .method_call_ahead()
+            .filter(|_| cases.len() > 1 && cases.iter().all(|case| matches!(case.action, Access::Constant(_))));
+        Some(self.on_shapes(object, &cases, |builder, &access| {
+            let value = builder.read(access, object, receiver, name);
+            call.inspect(|&call| builder.run_ahead(value, call));
+            value
+        }))
+    }
+
+    /// The call that the current instruction fetches the callee for, if only a few plain instructions lie between.
+    fn method_call_ahead(&self) -> Option<Pc> {
+        const MAX_BETWEEN: usize = 6;
+        let frame = self.frame();
+        let mut ahead = frame.info.bytecode.code.iter().zip(0..).skip(frame.pc.index());
+        let method = ahead.next().filter(|(instr, _)| matches!(instr, Instr::GetProperty { .. }))?.0.result()?;
+        let is_plain = |instr: &Instr| {
+            matches!(
+                instr,
+                Instr::Move { .. }
+                    | Instr::LoadImmediate { .. }
+                    | Instr::LoadInt { .. }
+                    | Instr::LoadConst { .. }
+                    | Instr::LoadOuter { .. }
+                    | Instr::LoadScoped { .. }
+                    | Instr::LoadGlobal { .. }
+                    | Instr::GetProperty { .. }
+            ) || binary_parts(instr).is_some()
+        };
+        match ahead.take(MAX_BETWEEN + 1).find(|(instr, _)| !is_plain(instr))? {
+            (&Instr::CallMethod { callee, .. }, pc) if callee == method => Some(Pc(pc)),
+            _ => None,
+        }
+    }
+
+    /// Builds up to the call before the cases merge, so that each knows its callee and its receiver's shape.
+    fn run_ahead(&mut self, method: NodeId, call: Pc) {
+        let (here, code) = (self.frame().pc, &self.frame().info.bytecode.code);
+        code[here.index()].result().inspect(|&reg| self.set(Dst(reg), method));
+        for pc in here.0 + 1..=call.0 {
+            self.frame_mut().pc = Pc(pc);
+            self.instruction(&code[pc as usize]);
+        }
+        let edge = self.leave();
+        self.jump(edge, call.next());
+        self.frame_mut().pc = here;
     }
 
     /// With several shapes that keep a field in different in-object slots, picks the slot without a branch that
@@ -352,11 +397,10 @@ impl Builder<'_, '_> {
 
     /// The `prototype` of a known function, if reading it runs no JavaScript.
     pub(super) fn prototype_property(&mut self, function: Known) -> Option<NodeId> {
-        let (name, shape) = (self.snapshot.key(|vm| vm.names.prototype), self.snapshot.shape_now(function)?);
-        let is_data =
-            matches!(self.snapshot.load(shape, name, Some(function)), Some(Access::Constant(_) | Access::Slot(_)));
-        let function = self.constant(function);
-        is_data.then(|| self.load_named(function, function, name, Profile::Generic))?
+        let name = self.snapshot.key(|vm| vm.names.prototype);
+        let (access, function) = (self.snapshot.dictionary_property(function, name, false)?, self.constant(function));
+        self.rely_on_assumptions();
+        Some(self.read(access, function, function, name))
     }
 
     pub(super) fn instance_of(&mut self, value: NodeId, class: NodeId, slot: CallSlot) -> Option<NodeId> {
@@ -369,6 +413,7 @@ impl Builder<'_, '_> {
             (Some(known), _) | (None, &[(CallTarget::Exactly(known), _)]) => known,
             _ => return None,
         };
+        let prototype = self.prototype_property(known)?;
         let (name, shape) = (self.snapshot.key(|vm| vm.symbols.has_instance), self.snapshot.shape_now(known)?);
         let Some(Access::Constant(method)) = self.snapshot.load(shape, name, Some(known)) else { return None };
         let is_plain = matches!(
@@ -379,7 +424,6 @@ impl Builder<'_, '_> {
             .then_some(())?;
         let class = self.expect_value(class, known, DeoptReason::WrongTarget);
         self.load_named(class, class, name, Profile::Generic)?;
-        let prototype = self.prototype_property(known)?;
         self.expect_types(prototype, Types::OBJECT, DeoptReason::NotObject);
         let is_object = self.has_type(value, Types::OBJECT);
         let search = |builder: &mut Self| {
