@@ -33,8 +33,9 @@ impl Kind {
     pub fn modes(self, suite: Suite) -> &'static [Mode] {
         match (self, suite) {
             (Kind::Node | Kind::NodeJitless | Kind::Bun, Suite::Octane) => &[Mode::GlobalScript],
-            (Kind::Bun, Suite::Cliffs | Suite::Libraries) => &[Mode::Plain, Mode::GlobalScript],
-            (Kind::Node | Kind::NodeJitless, Suite::Cliffs | Suite::Libraries)
+            (Kind::Bun, Suite::Cliffs | Suite::Libraries | Suite::MoreLibraries) => &[Mode::Plain, Mode::GlobalScript],
+            (Kind::Node | Kind::NodeJitless, Suite::Cliffs | Suite::Libraries | Suite::MoreLibraries)
+            | (_, Suite::Scaling)
             | (Kind::Surmise | Kind::SurmiseJitOff | Kind::Qjs, _) => &[Mode::Plain],
         }
     }

@@ -140,7 +140,11 @@ fn main() -> Result<ExitCode> {
         columns: engines.iter().map(|engine| engine.kind).collect(),
         rows: programs.iter().map(|program| bench.measure(program)).collect(),
     };
-    print!("{table}");
+    if let Suite::Scaling = options.suite {
+        print!("{}", report::Growth(&table));
+    } else {
+        print!("{table}");
+    }
     println!("\nMedian of {} run(s).", options.runs);
     for engine in &engines {
         if let Some(version) = engine.version() {

@@ -58,12 +58,14 @@ struct Lane<'a> {
 impl Lane<'_> {
     fn sample(&self, program: &Program, timeout: Duration) -> Result<f64> {
         let run = execute(self.engine.command(self.mode, &program.script), timeout)?;
+        let milliseconds = (run.milliseconds - self.startup_milliseconds).max(SHORTEST_MILLISECONDS);
         match &program.check {
+            Check::Success => Ok(milliseconds),
             Check::Score => parse_score(&run.stdout).with_context(|| format!("no score in `{}`", excerpt(&run.stdout))),
             Check::Output(path) => {
                 let expected = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
                 ensure!(run.stdout == expected, "printed `{}`, not `{}`", excerpt(&run.stdout), excerpt(&expected));
-                Ok((run.milliseconds - self.startup_milliseconds).max(SHORTEST_MILLISECONDS))
+                Ok(milliseconds)
             }
         }
     }

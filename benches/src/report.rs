@@ -5,6 +5,7 @@ use std::fmt;
 use anyhow::Result;
 
 use crate::engine::Kind;
+use crate::suite::GROWTH;
 
 #[derive(Clone, Copy)]
 pub enum Metric {
@@ -45,6 +46,16 @@ impl Table {
         })
     }
 
+    fn write_header(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "| program |")?;
+        self.columns.iter().try_for_each(|kind| write!(f, " {kind} |"))?;
+        writeln!(f, "\n| --- |{}", " ---: |".repeat(self.columns.len()))
+    }
+
+    fn write_failures(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.failures().try_for_each(|(name, kind, error)| writeln!(f, "- {name} failed on {kind}: {error:#}"))
+    }
+
     /// The column that the others are held against: V8's, or the first one without it.
     fn reference(&self) -> usize {
         self.columns.iter().position(|&kind| kind == Kind::Node).unwrap_or(0)
@@ -79,9 +90,7 @@ impl fmt::Display for Table {
             Metric::Milliseconds => "Milliseconds, less an empty script's",
         };
         writeln!(f, "{unit}. In brackets, speed relative to {}: higher is faster.\n", self.columns[self.reference()])?;
-        write!(f, "| program |")?;
-        self.columns.iter().try_for_each(|kind| write!(f, " {kind} |"))?;
-        writeln!(f, "\n| --- |{}", " ---: |".repeat(self.columns.len()))?;
+        self.write_header(f)?;
         for row in &self.rows {
             self.write_means(f, &row.name, &[row], "**failed**")?;
         }
@@ -95,7 +104,32 @@ impl fmt::Display for Table {
             }
             writeln!(f)?;
         }
-        self.failures().try_for_each(|(name, kind, error)| writeln!(f, "- {name} failed on {kind}: {error:#}"))
+        self.write_failures(f)
+    }
+}
+
+/// Shows a table whose rows come in pairs: a small job, then the same job at a larger size.
+pub struct Growth<'a>(pub &'a Table);
+
+impl fmt::Display for Growth<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(
+            f,
+            "How many times longer a job takes at {GROWTH} times the size. In brackets, both times in milliseconds.\n"
+        )?;
+        self.0.write_header(f)?;
+        for [small, large] in self.0.rows.as_chunks().0 {
+            write!(f, "| {} |", small.name)?;
+            for pair in small.cells.iter().zip(&large.cells) {
+                match pair {
+                    (Ok(small), Ok(large)) => write!(f, " {:.1} ({small:.0}, {large:.0}) |", large / small)?,
+                    (Err(_), _) | (_, Err(_)) => write!(f, " **failed** |")?,
+                }
+            }
+            writeln!(f)?;
+        }
+        writeln!(f)?;
+        self.0.write_failures(f)
     }
 }
 
@@ -126,6 +160,12 @@ mod tests {
 ";
         let text = table(Metric::Milliseconds).to_string();
         assert!(text.ends_with(expected), "{text}");
+    }
+
+    #[test]
+    fn growth_is_the_ratio_within_a_pair_of_rows() {
+        let text = Growth(&table(Metric::Milliseconds)).to_string();
+        assert!(text.contains("| a | 16.0 (50, 800) | 1.0 (100, 100) | **failed** |"), "{text}");
     }
 
     #[test]

@@ -12,6 +12,9 @@ use crate::{package_file, run_step};
 
 const OCTANE_MANIFEST: &str = r#"{ "private": true, "dependencies": { "benchmark-octane": "1.0.1" } }"#;
 
+/// How much larger the second run of a scaling case is.
+pub const GROWTH: u32 = 10;
+
 /// Each program's name and files.
 const OCTANE_PROGRAMS: [(&str, &[&str]); 15] = [
     ("richards", &["richards"]),
@@ -36,6 +39,8 @@ pub enum Suite {
     Octane,
     Cliffs,
     Libraries,
+    MoreLibraries,
+    Scaling,
 }
 
 pub struct Program {
@@ -49,13 +54,15 @@ pub enum Check {
     Score,
     /// The program must print what this file holds.
     Output(PathBuf),
+    /// The program checks itself, and throws if anything is wrong.
+    Success,
 }
 
 impl Suite {
     pub fn metric(self) -> Metric {
         match self {
             Suite::Octane => Metric::Score,
-            Suite::Cliffs | Suite::Libraries => Metric::Milliseconds,
+            Suite::Cliffs | Suite::Libraries | Suite::MoreLibraries | Suite::Scaling => Metric::Milliseconds,
         }
     }
 
@@ -65,7 +72,9 @@ impl Suite {
         match self {
             Suite::Octane => octane(scratch, wanted),
             Suite::Cliffs => workloads(&package_file("workloads/cliffs"), wanted),
-            Suite::Libraries => libraries(scratch, wanted),
+            Suite::Libraries => libraries(scratch, "libraries", wanted),
+            Suite::MoreLibraries => libraries(scratch, "more-libraries", wanted),
+            Suite::Scaling => scaling(scratch, wanted),
         }
     }
 }
@@ -88,9 +97,12 @@ fn octane(scratch: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Program>>
     OCTANE_PROGRAMS.iter().filter(|(name, _)| wanted(name)).map(assemble).collect()
 }
 
-fn libraries(scratch: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Program>> {
-    let (drivers, folder) = (package_file("workloads/libraries"), scratch.join("libraries"));
+fn libraries(scratch: &Path, suite: &str, wanted: impl Fn(&str) -> bool) -> Result<Vec<Program>> {
+    let (drivers, folder) = (package_file("workloads").join(suite), scratch.join(suite));
     install(&folder, &fs::read_to_string(drivers.join("package.json"))?)?;
+    // The drivers of both suites import it from there.
+    fs::create_dir_all(scratch.join("libraries"))?;
+    fs::copy(package_file("workloads/libraries/support.js"), scratch.join("libraries/support.js"))?;
     for source in workloads(&drivers, |_| true)? {
         fs::copy(source.script, folder.join(source.name).with_extension("js"))?;
     }
@@ -107,6 +119,21 @@ fn libraries(scratch: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Progra
                 .current_dir(&folder),
         )?;
         program.script = bundle;
+    }
+    Ok(programs)
+}
+
+/// Two programs in a row for each case: a small one, and one [`GROWTH`] times its size.
+fn scaling(scratch: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Program>> {
+    let text = include_str!("../workloads/scaling.js");
+    let cases = text.lines().filter_map(|line| line.strip_prefix("scale(\"")?.split('"').next());
+    let mut programs = Vec::new();
+    for case in cases.filter(|case| wanted(case)) {
+        for factor in [1, GROWTH] {
+            let script = scratch.join(format!("scaling-{case}-{factor}.js"));
+            fs::write(&script, format!("const CASE = {case:?}, FACTOR = {factor};\n{text}"))?;
+            programs.push(Program { name: case.to_owned(), script, check: Check::Success });
+        }
     }
     Ok(programs)
 }
