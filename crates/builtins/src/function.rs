@@ -45,12 +45,13 @@ const fn restricted(name: &'static str) -> Member {
 
 fn new_thrower(vm: &mut Vm) -> Gc<Object> {
     static THROWER: Builtin = Builtin::new("", 0, |vm, args| {
-        // Old code reads `caller` of sloppy functions, and copes with getting nothing.
-        let is_sloppy = Closure::of(args.this()).is_some_and(|closure| {
-            closure.context.kind == FunctionKind::Normal && !closure.context.code.template.strict
-        });
-        if is_sloppy && args.is_empty() {
-            return Ok(Value::UNDEFINED);
+        // Old code reads `caller` and `arguments` of sloppy functions. Both are null between calls, as in V8. During
+        // one they are undefined, which is how an engine says that it does not tell.
+        let sloppy = Closure::of(args.this())
+            .filter(|closure| closure.context.kind == FunctionKind::Normal && !closure.context.code.template.strict);
+        if let Some(closure) = sloppy.filter(|_| args.is_empty()) {
+            let is_running = vm.positions().any(|position| position.context.code == closure.context.code);
+            return Ok(if is_running { Value::UNDEFINED } else { Value::NULL });
         }
         Err(vm.type_error(
             "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode functions or the \

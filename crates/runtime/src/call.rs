@@ -178,6 +178,11 @@ impl Vm {
             return Err(self.stack_overflow());
         }
         let mut list = List::with_capacity(self, length as usize);
+        let stored = self.element_holder(object).dense_elements().get(..length as usize);
+        if let Some(elements) = stored.filter(|elements| !elements.contains(&Value::HOLE)) {
+            list.extend(self, elements);
+            return Ok(list);
+        }
         for index in 0..length {
             let element = self.get_index(object, index)?;
             list.push(self, element);

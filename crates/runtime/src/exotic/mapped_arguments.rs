@@ -19,25 +19,42 @@ pub(crate) fn map(vm: &mut Vm, unmapped: Gc<Object>, env: Value) -> Gc<Object> {
     static SHAPE: u8 = 0;
     let code = vm.running().context.code;
     let parameters = &code.body().function.parameter_slots;
-    let slots = vm.new_values(parameters.len().min(unmapped.dense_elements().len()));
-    for (index, slot) in parameters.iter().enumerate().take(slots.len()) {
+    let aliased = parameters.len().min(unmapped.dense_elements().len());
+    if aliased == 0 {
+        return unmapped;
+    }
+    let slots = vm.new_values(aliased);
+    for (index, slot) in parameters[..aliased].iter().enumerate() {
         slots.set(vm, index, slot.map_or(Value::HOLE, |slot| Value::int(slot.0 as i32)));
     }
-    let names: smallvec::SmallVec<[Property; 3]> = vm.shape_of(unmapped).properties().collect();
-    let values: smallvec::SmallVec<[Value; 3]> = names.iter().map(|name| unmapped.slot(name.slot)).collect();
-    let prototype = vm.standard(Standard::ObjectPrototype);
-    let data = MappedArguments { elements: unmapped, env, slots };
-    let mapped = vm.new_instance_of_kind(Kind::MappedArguments, Some(prototype), data).object();
+    let names = vm.shape_of(unmapped);
+    let values = [0, 1, 2].map(|position| unmapped.slot(names.slot(position)));
     let shape = vm.kept_shape(&SHAPE, |vm| {
-        let root = vm.shape_of(mapped);
-        names
-            .iter()
-            .zip(&values)
-            .fold(root, |shape, (name, &value)| vm.extend_shape(shape, name.key, name.attributes, value))
-            .id()
+        let root = vm.root_shape(Kind::MappedArguments, names.prototype(), InlineSlots::NONE);
+        let root = vm.shape(root);
+        let named = names.properties().zip(values);
+        named.fold(root, |shape, (name, value)| vm.extend_shape(shape, name.key, name.attributes, value)).id()
     });
+    let mapped = vm.new_instance_of_shape(shape, MappedArguments { elements: unmapped, env, slots }).object();
     vm.fill_shape(mapped, shape, &values);
     mapped
+}
+
+impl Vm {
+    /// Where to read the object's dense elements in bulk: itself, or the up-to-date store of a mapped `arguments`.
+    #[inline]
+    pub fn element_holder(&mut self, object: Gc<Object>) -> Gc<Object> {
+        if object.kind() != Kind::MappedArguments {
+            return object;
+        }
+        let state = state(object);
+        for index in 0..state.slots.len().min(state.elements.dense_elements().len()) {
+            if let Some((env, slot)) = parameter(object, Key::index(index as u32)) {
+                state.elements.set_dense_element(self, index, env.get(slot));
+            }
+        }
+        state.elements
+    }
 }
 
 fn state(object: Gc<Object>) -> Gc<Instance<MappedArguments>> {
@@ -77,6 +94,12 @@ impl super::Methods for MappedArgumentsMethods {
             Some((env, slot)) => stored.map(|stored| OwnProperty { slot: env.get(slot), ..stored }),
             None => stored,
         })
+    }
+
+    fn get(&self, vm: &mut Vm, object: Gc<Object>, key: Key, receiver: Value) -> JsResult {
+        let aliased = parameter(object, key).map(|(env, slot)| env.get(slot));
+        let element = aliased.or_else(|| state(object).elements.dense_element(key.as_index()? as usize));
+        element.map_or_else(|| vm.ordinary_get(object, key, receiver), Ok)
     }
 
     fn define_own_property(

@@ -366,7 +366,7 @@ impl Vm {
             _ if key.as_index().is_none() && self.peek_getter(object, key).is_some() => {
                 format!("Cannot set property {key} of {shown} which has only a getter")
             }
-            _ => format!("Cannot assign to read only property '{key}' of {shown}"),
+            _ => format!("Cannot assign to read only property '{key}' of object '{shown}'"),
         };
         self.type_error(message)
     }
