@@ -133,7 +133,8 @@ fn bare_imports_are_found_in_node_modules() {
     let folder = Folder::with(&[
         ("src/main.mjs", "import name from 'package'; console.log(name)"),
         ("node_modules/package/package.json", r#"{ "exports": { "require": "./no.js", "import": "./yes.js" } }"#),
-        ("node_modules/package/yes.js", "export default 'found'"),
+        ("node_modules/package/yes.js", "export { default } from './inner'"),
+        ("node_modules/package/inner/index.js", "export default 'found'"),
     ]);
     folder.run(&["src/main.mjs"]).prints("found\n");
     folder.run(&["-e", "import name from 'package'; console.log(name)"]).prints("found\n");
