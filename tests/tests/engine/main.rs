@@ -4,6 +4,7 @@ mod caches;
 mod cases;
 mod generated;
 mod memory;
+mod syntax;
 mod tiering;
 
 use std::sync::mpsc::{self, Receiver, Sender};
