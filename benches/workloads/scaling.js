@@ -141,6 +141,11 @@ scale("prototype-chain", 10000, (n) => {
   for (const key in object) sum += object[key];
   return sum === 101;
 });
+scale("prototype-chain-each-level", 10000, (n) => {
+  let scope = { depth: 0 };
+  repeat(n, () => (scope = { __proto__: { __proto__: scope, depth: scope.depth + 1 } }));
+  return scope.depth === n;
+});
 scale("many-shapes", 30000, (n) => {
   const objects = tabulate(n, (i) => ({ [`k${i}`]: 0, i }));
   return objects.reduce((sum, object) => sum + object.i, 0) === triangle(n);

@@ -12,6 +12,7 @@
       if (typeof callback !== "function") builtins.expectCallable(callback);
       for (let index = 0; index < length; index++) {
         if (index in object) $call(callback, receiver, object[index], index, object);
+        else index += builtins.holesAfter(object, index, length);
       }
     },
 
@@ -23,6 +24,7 @@
       const result = builtins.newSpecies(object, length);
       for (let index = 0; index < length; index++) {
         if (index in object) $define(result, index, $call(callback, receiver, object[index], index, object));
+        else index += builtins.holesAfter(object, index, length);
       }
       return result;
     },
@@ -34,7 +36,10 @@
       if (typeof callback !== "function") builtins.expectCallable(callback);
       const result = builtins.newSpecies(object, 0);
       for (let index = 0, count = 0; index < length; index++) {
-        if (!(index in object)) continue;
+        if (!(index in object)) {
+          index += builtins.holesAfter(object, index, length);
+          continue;
+        }
         const value = object[index];
         if ($call(callback, receiver, value, index, object)) $define(result, count++, value);
       }
@@ -48,7 +53,10 @@
       if (typeof callback !== "function") builtins.expectCallable(callback);
       const result = builtins.newSpecies(object, 0);
       for (let index = 0, count = 0; index < length; index++) {
-        if (!(index in object)) continue;
+        if (!(index in object)) {
+          index += builtins.holesAfter(object, index, length);
+          continue;
+        }
         const value = $call(callback, receiver, object[index], index, object);
         if ($isObject(value)) count = builtins.appendFlattened(result, count, value);
         else $define(result, count++, value);
@@ -63,12 +71,13 @@
       if (typeof callback !== "function") builtins.expectCallable(callback);
       let index = 0;
       if (total === undefined && arguments.length < 2) {
-        while (index < length && !(index in object)) index++;
+        while (index < length && !(index in object)) index += 1 + builtins.holesAfter(object, index, length);
         if (index >= length) throw $NewTypeError("Reduce of empty array with no initial value");
         total = object[index++];
       }
       for (; index < length; index++) {
         if (index in object) total = callback(total, object[index], index, object);
+        else index += builtins.holesAfter(object, index, length);
       }
       return total;
     },
@@ -80,12 +89,13 @@
       if (typeof callback !== "function") builtins.expectCallable(callback);
       let index = length - 1;
       if (total === undefined && arguments.length < 2) {
-        while (index >= 0 && !(index in object)) index--;
+        while (index >= 0 && !(index in object)) index -= 1 + builtins.holesBefore(object, index);
         if (index < 0) throw $NewTypeError("Reduce of empty array with no initial value");
         total = object[index--];
       }
       for (; index >= 0; index--) {
         if (index in object) total = callback(total, object[index], index, object);
+        else index -= builtins.holesBefore(object, index);
       }
       return total;
     },
@@ -96,7 +106,8 @@
       if (!(typeof length === "number" && (length | 0) === length && length >= 0)) length = builtins.toLength(length);
       if (typeof callback !== "function") builtins.expectCallable(callback);
       for (let index = 0; index < length; index++) {
-        if (index in object && $call(callback, receiver, object[index], index, object)) return true;
+        if (!(index in object)) index += builtins.holesAfter(object, index, length);
+        else if ($call(callback, receiver, object[index], index, object)) return true;
       }
       return false;
     },
@@ -107,7 +118,8 @@
       if (!(typeof length === "number" && (length | 0) === length && length >= 0)) length = builtins.toLength(length);
       if (typeof callback !== "function") builtins.expectCallable(callback);
       for (let index = 0; index < length; index++) {
-        if (index in object && !$call(callback, receiver, object[index], index, object)) return false;
+        if (!(index in object)) index += builtins.holesAfter(object, index, length);
+        else if (!$call(callback, receiver, object[index], index, object)) return false;
       }
       return true;
     },

@@ -31,6 +31,8 @@ pub(crate) static DEFINITIONS: &[Definition] = &[Definition::custom(
         Member::method("toLength", 1, |vm, args| vm.to_length(args.get(0)).map(Value::from)),
         Member::method("expectCallable", 1, |vm, args| vm.expect_callable(args.get(0)).map(Value::from)),
         Member::method("getMethod", 2, get_method),
+        Member::method("holesAfter", 3, holes_after),
+        Member::method("holesBefore", 2, holes_before),
         Member::method("newSpecies", 2, new_species),
         Member::method("newArrayOf", 2, new_array_of),
         Member::method("appendFlattened", 3, append_flattened),
@@ -75,6 +77,16 @@ pub(crate) fn method(vm: &mut Vm, script: Standard, name: &str) -> Value {
 fn get_method(vm: &mut Vm, args: &Args) -> JsResult {
     let key = vm.to_key(args.get(1))?;
     Ok(vm.get_method(args.get(0), key)?.map_or(Value::UNDEFINED, Value::from))
+}
+
+fn holes_after(vm: &mut Vm, args: &Args) -> JsResult {
+    let (object, rest) = (vm.to_object(args.get(0))?, vm.to_length(args.get(1))? + 1..vm.to_length(args.get(2))?);
+    Ok(array::Walk::new(object, rest).gap(vm, false).into())
+}
+
+fn holes_before(vm: &mut Vm, args: &Args) -> JsResult {
+    let (object, rest) = (vm.to_object(args.get(0))?, 0..vm.to_length(args.get(1))?);
+    Ok(array::Walk::new(object, rest).gap(vm, true).into())
 }
 
 fn new_species(vm: &mut Vm, args: &Args) -> JsResult {

@@ -5,6 +5,8 @@
 //! reconfigures a property, so one comparison checks a whole chain.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
+use std::ops::Range;
 
 use crate::key_table::{Entry, KeyTable};
 use crate::{Attributes, Boxed, Gc, Key, Object, Property, Shape, Store, Value, Visitor, Watchpoint};
@@ -21,11 +23,13 @@ pub(crate) struct Dictionary {
     absence_cached: bool,
     renewals: u8,
     epoch: u32,
-    /// The chain from this prototype has registered with all of its members in this epoch.
+    /// This prototype, and so each one above it, has registered with the next in this epoch.
     chain_watched: bool,
     chain_change: Watchpoint,
-    /// The prototypes whose chains include this one, itself too. Weak.
+    /// The prototypes that inherit directly from this one. Weak.
     heirs: Vec<Gc<Boxed<Shape>>>,
+    /// The keys that are indices, once something has needed them in order.
+    indices: Option<BTreeSet<u32>>,
 }
 
 /// A dictionary that has needed this many new ids is a hash map, and not worth caching.
@@ -71,6 +75,10 @@ impl Gc<Boxed<Shape>> {
         self.state().renewals = 0;
     }
 
+    pub fn is_chain_watched(self) -> bool {
+        self.dictionary.as_ref().is_some_and(|state| state.chain_watched)
+    }
+
     /// The counter of a prototype whose chain is watched.
     #[inline]
     pub fn epoch_address(self) -> *const u32 {
@@ -84,11 +92,15 @@ impl Gc<Boxed<Shape>> {
     }
 
     fn advance_epochs(self) {
-        for heir in std::mem::take(&mut self.state().heirs) {
-            let state = heir.state();
-            state.epoch += 1;
-            state.chain_watched = false;
-            state.chain_change.fire();
+        let (mut next, mut pending) = (Some(self), Vec::new());
+        while let Some(shape) = next {
+            let state = shape.state();
+            if std::mem::take(&mut state.chain_watched) {
+                state.epoch += 1;
+                state.chain_change.fire();
+                pending.append(&mut state.heirs);
+            }
+            next = pending.pop();
         }
     }
 }
@@ -113,21 +125,19 @@ impl Store {
     /// before any proxy is covered.
     pub fn watch_chain(&mut self, prototype: Gc<Object>) -> Gc<Boxed<Shape>> {
         let start = self.make_dictionary(prototype);
-        if !std::mem::replace(&mut start.state().chain_watched, true) {
-            let mut member = Some(prototype);
-            while let Some(object) = member {
-                let shape = self.make_dictionary(object);
-                let state = shape.state();
-                state.ever_cached = true;
-                if state.heirs.len() == state.heirs.capacity() {
-                    // An heir registers again in each epoch.
-                    state.heirs.sort_unstable_by_key(|heir| heir.address());
-                    state.heirs.dedup();
-                    state.heirs.reserve(state.heirs.len());
-                }
-                state.heirs.push(start);
-                member = shape.prototype;
+        let mut heir = start;
+        while !std::mem::replace(&mut heir.state().chain_watched, true) {
+            heir.state().ever_cached = true;
+            let Some(parent) = heir.prototype.map(|parent| self.make_dictionary(parent)) else { break };
+            let heirs = &mut parent.state().heirs;
+            if heirs.len() == heirs.capacity() {
+                // An heir registers again in each epoch.
+                heirs.sort_unstable_by_key(|heir| heir.address());
+                heirs.dedup();
+                heirs.reserve(heirs.len());
             }
+            heirs.push(heir);
+            heir = parent;
         }
         start
     }
@@ -163,6 +173,9 @@ impl Store {
         let shape = self.before_change(object, |state| state.absence_cached && key.as_index().is_none());
         shape.table().push(Entry { key, attributes, overwritten: false, field: None });
         shape.edit(self).count += 1;
+        if let Some((indices, index)) = shape.state().indices.as_mut().zip(key.as_index()) {
+            indices.insert(index);
+        }
         self.heap.charge(KeyTable::ENTRY_BYTES);
         shape
     }
@@ -171,10 +184,27 @@ impl Store {
         let shape = self.before_change(object, |state| state.presence_cached && property.key.as_index().is_none());
         shape.table().remove(property.position as usize).field.inspect(|field| field.removal.fire());
         object.set_slot(self, property.slot, Value::UNDEFINED);
+        if let Some((indices, index)) = shape.state().indices.as_mut().zip(property.key.as_index()) {
+            indices.remove(&index);
+        }
         shape.state().gaps += 1;
         if shape.state().gaps > 8.max(shape.count / 2) {
             self.close_gaps(object);
         }
+    }
+
+    /// The indices in `range` that the object stores as properties, in order. The borrow must end before they change.
+    pub fn sparse_indices<'a>(
+        &self,
+        object: Gc<Object>,
+        range: Range<u32>,
+    ) -> impl DoubleEndedIterator<Item = u32> + use<'a> {
+        let shape = self.shape_of(object);
+        let list = || shape.properties().filter_map(|property| property.key.as_index()).collect();
+        // A shared shape has no indices.
+        let indices =
+            (shape.is_dictionary() && !range.is_empty()).then(|| &*shape.state().indices.get_or_insert_with(list));
+        indices.map(|indices| indices.range(range)).unwrap_or_default().copied()
     }
 
     fn close_gaps(&mut self, object: Gc<Object>) {

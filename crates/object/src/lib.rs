@@ -14,6 +14,7 @@ mod cell;
 mod collect;
 mod dictionary;
 mod elements;
+mod gaps;
 mod key;
 mod key_table;
 pub mod layout;

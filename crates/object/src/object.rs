@@ -69,7 +69,7 @@ impl Gc<Object> {
     }
 
     #[inline]
-    pub(crate) fn is_prototype(self) -> bool {
+    pub fn is_prototype(self) -> bool {
         self.header.extra.get() & IS_PROTOTYPE != 0
     }
 

@@ -47,7 +47,7 @@ impl Vm {
         let object = if value.is_nullish() { None } else { Some(self.to_object(value)?) };
         let (keys, unchanged_shape) = match object {
             None => (self.new_values(0), ShapeId::NONE),
-            Some(object) if self.has_only_names(object) && self.inherits_no_keys(object) => {
+            Some(object) if self.has_only_names(object) && self.ancestor_with_keys(object).is_none() => {
                 let shape = self.shape_of(object);
                 (self.enumerable_names(shape), if shape.is_dictionary() { ShapeId::NONE } else { shape.id() })
             }
@@ -56,22 +56,26 @@ impl Vm {
         Ok(Value::cell(self.new_boxed(Enumeration { object, keys, position: 0, unchanged_shape })))
     }
 
-    fn inherits_no_keys(&mut self, mut object: Gc<Object>) -> bool {
+    /// The nearest prototype that may have something to enumerate.
+    fn ancestor_with_keys(&mut self, mut object: Gc<Object>) -> Option<Gc<Object>> {
         while let Some(prototype) = self.shape_of(object).prototype() {
             if !self.has_only_names(prototype) || !self.enumerable_names(self.shape_of(prototype)).is_empty() {
-                return false;
+                return Some(prototype);
             }
             object = prototype;
         }
-        true
+        None
     }
 
     fn collect_keys(&mut self, object: Gc<Object>) -> JsResult<Gc<Values>> {
         // The list keeps alive the keys that the set only has the bits of.
         let (mut seen, mut kept, mut listed) = (HashSet::new(), List::new(), List::new());
-        let mut member = Some(object);
+        let (mut member, mut contributor) = (Some(object), Some(object));
         while let Some(object) = member {
-            let is_last = !object.kind().is_exotic() && self.inherits_no_keys(object);
+            if contributor.is_none_or(|contributor| contributor == object) {
+                contributor = self.ancestor_with_keys(object);
+            }
+            let is_last = !object.kind().is_exotic() && contributor.is_none();
             for &key in self.own_keys(object)?.iter().filter(|key| key.as_symbol().is_none()) {
                 self.poll()?;
                 let Some(property) = self.get_own_property(object, key)?.filter(|_| !seen.contains(&key)) else {

@@ -21,7 +21,7 @@ pub(super) fn extract(vm: &mut Vm, source: ArrayLike, range: std::ops::Range<u64
             return dense.slice(vm, narrow(&range)).map(Value::from);
         }
         // Above all an `arguments` object.
-        if let Some(values) = source.object.dense_elements().get(narrow(&range))
+        if let Some(values) = vm.element_holder(source.object).dense_elements().get(narrow(&range))
             && values.len() <= Vm::MAX_ARGUMENTS
             && !values.contains(&Value::HOLE)
         {
@@ -102,7 +102,8 @@ pub(super) fn flat(vm: &mut Vm, args: &Args) -> JsResult {
 
 fn append_elements(vm: &mut Vm, target: Gc<Object>, mut count: u64, source: ArrayLike, depth: u64) -> JsResult<u64> {
     vm.check_depth()?;
-    for index in 0..source.length {
+    let mut walk = source.walk(0..source.length);
+    while let Some(index) = walk.next(vm) {
         if let Some(value) = source.get_present(vm, index)? {
             count = append_flattened(vm, target, count, value, depth)?;
         }

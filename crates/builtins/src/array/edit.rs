@@ -71,7 +71,11 @@ pub(super) fn reverse(vm: &mut Vm, args: &Args) -> JsResult {
         dense.edit(vm).reverse();
         return Ok(dense.into());
     }
-    for lower in 0..this.length / 2 {
+    let mut rest = 0..this.length / 2;
+    loop {
+        let below = this.walk(rest.clone()).gap(vm, false);
+        let above = this.walk(this.length - rest.end..this.length - rest.start).gap(vm, true);
+        let Some(lower) = rest.nth(below.min(above) as usize) else { break };
         let upper = this.length - 1 - lower;
         let (first, last) = (this.get_present(vm, lower)?, this.get_present(vm, upper)?);
         if first.is_some() || last.is_some() {

@@ -47,13 +47,19 @@ pub(crate) fn join_elements(
     show: impl Fn(&mut Vm, Value) -> JsResult,
 ) -> JsResult {
     let mut text = Output::with_capacity(64);
-    for index in 0..this.length {
-        if index > 0 {
+    let (mut walk, mut separators) = (this.walk(0..this.length), 0);
+    loop {
+        let next = walk.next(vm);
+        let due = next.unwrap_or(this.length.saturating_sub(1));
+        while separators < due && !separator.is_empty() {
+            separators += 1;
+            vm.poll()?;
             match separator.units(vm) {
                 Units::Latin1(&[unit]) => text.push_unit(vm, unit)?,
                 units @ (Units::Latin1(_) | Units::Utf16(_)) => text.push(vm, units)?,
             }
         }
+        let Some(index) = next else { break };
         let value = this.get(vm, index)?;
         if value.is_nullish() {
             continue;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use surmise_runtime::*;
 
 use super::dense::Dense;
+use super::gaps::Walk;
 
 const MAX_LENGTH: u64 = (1 << 53) - 1;
 
@@ -26,6 +27,11 @@ impl ArrayLike {
     #[inline(always)]
     pub(super) fn dense(self, vm: &Vm) -> Option<Dense> {
         Dense::of(vm, self.object).filter(|dense| dense.len() as u64 == self.length)
+    }
+
+    #[inline]
+    pub fn walk(self, range: Range<u64>) -> Walk {
+        Walk::new(self.object, range)
     }
 
     /// The range that two relative positions select.
@@ -91,11 +97,24 @@ impl ArrayLike {
 
     pub fn move_elements(self, vm: &mut Vm, from: Range<u64>, to: u64, backwards: bool) -> JsResult<()> {
         let mut offsets = 0..from.end - from.start;
-        let step = |offset| {
+        loop {
+            let gaps =
+                [from.start, to].map(|base| self.walk(base + offsets.start..base + offsets.end).gap(vm, backwards));
+            let gap = gaps[0].min(gaps[1]) as usize;
+            let Some(offset) = (if backwards { offsets.nth_back(gap) } else { offsets.nth(gap) }) else {
+                return Ok(());
+            };
             let value = self.get_present(vm, from.start + offset)?;
-            self.put(vm, to + offset, value)
-        };
-        if backwards { offsets.rev().try_for_each(step) } else { offsets.try_for_each(step) }
+            self.put(vm, to + offset, value)?;
+        }
+    }
+
+    pub fn delete_range(self, vm: &mut Vm, range: Range<u64>, backwards: bool) -> JsResult<()> {
+        let mut walk = self.walk(range);
+        while let Some(index) = walk.step(vm, backwards) {
+            self.put(vm, index, None)?;
+        }
+        Ok(())
     }
 
     /// Replaces `range` with `items`, and sets the length.
@@ -105,16 +124,17 @@ impl ArrayLike {
         if new_end != range.end {
             self.move_elements(vm, range.end..self.length, new_end, new_end > range.end)?;
         }
-        (length..self.length).rev().try_for_each(|index| self.put(vm, index, None))?;
+        self.delete_range(vm, length..self.length, true)?;
         self.put_all(vm, range.start, items)?;
         set_length(vm, self.object, length)
     }
 
     /// Defines the elements in `range` on `target`, from `start` on, and leaves holes out.
     pub fn copy_to(self, vm: &mut Vm, range: Range<u64>, target: Gc<Object>, start: u64) -> JsResult<()> {
-        for (from, to) in range.zip(start..) {
+        let mut walk = self.walk(range.clone());
+        while let Some(from) = walk.next(vm) {
             if let Some(value) = self.get_present(vm, from)? {
-                define(vm, target, to, value)?;
+                define(vm, target, start + (from - range.start), value)?;
             }
         }
         Ok(())

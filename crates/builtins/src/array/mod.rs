@@ -7,6 +7,7 @@ mod copy;
 mod create;
 mod dense;
 mod edit;
+mod gaps;
 mod iterator;
 mod join;
 mod like;
@@ -15,6 +16,7 @@ mod sort;
 
 pub(crate) use copy::append_flattened;
 pub(crate) use create::{Species, collect};
+pub(crate) use gaps::Walk;
 pub(crate) use join::join_elements;
 pub(crate) use like::ArrayLike;
 pub(crate) use sort::{comparator, sort_with};

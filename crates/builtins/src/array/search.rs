@@ -1,5 +1,7 @@
 //! Finding an element.
 
+use std::ops::Range;
+
 use surmise_runtime::*;
 
 use super::like::ArrayLike;
@@ -22,19 +24,25 @@ pub(super) fn includes(vm: &mut Vm, args: &Args) -> JsResult {
             find::<false>(vm, dense.kind(), elements, wanted)?.is_some()
         }));
     }
-    for index in start..this.length {
+    let (mut walk, mut expected) = (this.walk(start..this.length), start);
+    while let Some(index) = walk.next(vm) {
+        // A hole that was passed over reads as `undefined`.
+        if index > expected && wanted.is_undefined() {
+            return Ok(Value::TRUE);
+        }
+        expected = index + 1;
         let value = this.get(vm, index)?;
         if vm.same_value_zero(value, wanted) {
             return Ok(Value::TRUE);
         }
     }
-    Ok(Value::FALSE)
+    Ok(Value::bool(expected < this.length && wanted.is_undefined()))
 }
 
 pub(super) fn index_of(vm: &mut Vm, args: &Args) -> JsResult {
     let (this, wanted) = (ArrayLike::of(vm, args.this())?, args.get(0));
     let start = first_position(vm, this, args.get(1))?;
-    let Some(dense) = this.dense(vm) else { return find_generically(vm, this, start..this.length, wanted) };
+    let Some(dense) = this.dense(vm) else { return find_generically::<false>(vm, this, start..this.length, wanted) };
     let found = find::<false>(vm, dense.kind(), &dense.elements()[start as usize..], wanted)?;
     Ok(found.map_or(Value::int(-1), |offset| (start as usize + offset).into()))
 }
@@ -46,7 +54,7 @@ pub(super) fn last_index_of(vm: &mut Vm, args: &Args) -> JsResult {
         let last = vm.to_integer(args.get(1))?;
         end = end.min((if last < 0.0 { last + end as f64 } else { last } + 1.0) as u64);
     }
-    let Some(dense) = this.dense(vm) else { return find_generically(vm, this, (0..end).rev(), wanted) };
+    let Some(dense) = this.dense(vm) else { return find_generically::<true>(vm, this, 0..end, wanted) };
     let found = find::<true>(vm, dense.kind(), &dense.elements()[..end as usize], wanted)?;
     Ok(found.map_or(Value::int(-1), Value::from))
 }
@@ -56,8 +64,9 @@ fn first_position(vm: &mut Vm, this: ArrayLike, position: Value) -> JsResult<u64
     if this.length == 0 { Ok(0) } else { vm.to_relative_index(position, this.length, 0) }
 }
 
-fn find_generically(vm: &mut Vm, this: ArrayLike, indices: impl Iterator<Item = u64>, wanted: Value) -> JsResult {
-    for index in indices {
+fn find_generically<const LAST: bool>(vm: &mut Vm, this: ArrayLike, range: Range<u64>, wanted: Value) -> JsResult {
+    let mut walk = this.walk(range);
+    while let Some(index) = walk.step(vm, LAST) {
         if this.get_present(vm, index)?.is_some_and(|value| vm.strictly_equal(value, wanted)) {
             return Ok(index.into());
         }

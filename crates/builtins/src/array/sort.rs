@@ -8,7 +8,7 @@ use crate::merge_sort::merge_sort;
 pub(super) fn sort(vm: &mut Vm, args: &Args) -> JsResult {
     let comparator = comparator(vm, args.get(0))?;
     let this = ArrayLike::of(vm, args.this())?;
-    let values = sorted(vm, this, comparator, ArrayLike::get_present)?;
+    let values = sorted(vm, this, comparator, Holes::Dropped)?;
     match this.dense(vm) {
         Some(dense) => {
             values.iter().enumerate().for_each(|(index, &value)| dense.set(vm, index, value));
@@ -16,7 +16,7 @@ pub(super) fn sort(vm: &mut Vm, args: &Args) -> JsResult {
         }
         None => {
             this.put_all(vm, 0, &values)?;
-            (values.len() as u64..this.length).try_for_each(|index| this.put(vm, index, None))?;
+            this.delete_range(vm, values.len() as u64..this.length, false)?;
         }
     }
     Ok(this.object.into())
@@ -26,7 +26,7 @@ pub(super) fn to_sorted(vm: &mut Vm, args: &Args) -> JsResult {
     let comparator = comparator(vm, args.get(0))?;
     let this = ArrayLike::of(vm, args.this())?;
     vm.array_length(this.length.into())?;
-    let values = sorted(vm, this, comparator, |this, vm, index| this.get(vm, index).map(Some))?;
+    let values = sorted(vm, this, comparator, Holes::Undefined)?;
     Ok(vm.new_array(&values).into())
 }
 
@@ -39,18 +39,21 @@ pub(crate) fn comparator(vm: &mut Vm, value: Value) -> JsResult<Option<Gc<Object
     }
 }
 
-fn sorted(
-    vm: &mut Vm,
-    this: ArrayLike,
-    comparator: Option<Gc<Object>>,
-    read: impl Fn(ArrayLike, &mut Vm, u64) -> JsResult<Option<Value>>,
-) -> JsResult<List> {
+#[derive(Clone, Copy, PartialEq)]
+enum Holes {
+    Dropped,
+    Undefined,
+}
+
+fn sorted(vm: &mut Vm, this: ArrayLike, comparator: Option<Gc<Object>>, holes: Holes) -> JsResult<List> {
     let elements = this.object.dense_elements();
     let expected = elements.len();
     vm.reserve(size_of_val(elements))?;
     let (mut values, mut undefined) = (List::with_capacity(vm, expected), 0);
-    for index in 0..this.length {
-        match read(this, vm, index)? {
+    let (mut walk, mut all) = (this.walk(0..this.length), 0..this.length);
+    while let Some(index) = if holes == Holes::Dropped { walk.next(vm) } else { all.next() } {
+        let value = if holes == Holes::Dropped { this.get_present(vm, index)? } else { Some(this.get(vm, index)?) };
+        match value {
             Some(_) if values.len() + undefined == Array::MAX_DENSE => {
                 return Err(vm.range_error("Invalid array length"));
             }

@@ -94,18 +94,12 @@ impl Vm {
 
     /// Deletes elements from the end, and returns the length at which that had to stop.
     fn truncate_sparse(&mut self, array: Gc<Array>, length: u32) -> u32 {
-        let shape = self.shape_of(array.object());
-        let mut doomed: Vec<u32> = if array.len().saturating_sub(length as usize) <= shape.slot_count() {
-            (length..array.len() as u32).collect()
-        } else {
-            shape.properties().filter_map(|property| property.key.as_index()).filter(|&index| index >= length).collect()
-        };
-        doomed.sort_unstable();
-        doomed
-            .into_iter()
-            .rev()
-            .find(|&index| !self.ordinary_delete(array.object(), Key::index(index)))
-            .map_or(length, |kept| kept + 1)
+        while let Some(index) = self.sparse_indices(array.object(), length..array.len() as u32).next_back() {
+            if !self.ordinary_delete(array.object(), Key::index(index)) {
+                return index + 1;
+            }
+        }
+        length
     }
 
     pub fn ordinary_delete(&mut self, object: Gc<Object>, key: Key) -> bool {
@@ -141,7 +135,8 @@ impl Vm {
         }
         let mut chain = std::iter::successors(prototype, |&member| self.shape_of(member).prototype());
         let is_root = object.as_instance::<realm::ObjectPrototype>().is_some();
-        if !shape.is_extensible() || is_root || chain.any(|member| member == object) {
+        let closes_cycle = prototype == Some(object) || (object.is_prototype() && chain.any(|member| member == object));
+        if !shape.is_extensible() || is_root || closes_cycle {
             return false;
         }
         self.replace_prototype(object, prototype);

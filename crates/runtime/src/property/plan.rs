@@ -22,7 +22,7 @@ impl Vm {
     /// Finds `key` in the chain from `start`. The outer `None` means that a cache could not know.
     fn find_inherited(&mut self, start: Option<Gc<Object>>, key: Key) -> Option<Option<(Gc<Object>, Property)>> {
         let (mut member, mut found) = (start, None);
-        while let Some(object) = member {
+        while let Some(object) = member.filter(|&object| found.is_none() || !self.shape_of(object).is_chain_watched()) {
             // Watching makes each member a dictionary.
             self.reify(object);
             if found.is_none() {
