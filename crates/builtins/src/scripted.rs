@@ -56,7 +56,7 @@ trace_fields!(Methods {});
 pub(crate) fn compile(vm: &mut Vm, text: &str) -> Gc<Object> {
     let source = Source::new("<builtin>", text);
     // Making a standard object cannot fail. The script is shallow enough for the margin below the stack limit.
-    let options = Options { stack_limit: 0, validate_regexp: None, strict: true };
+    let options = Options { stack_limit: 0, strict: true, ..Options::default() };
     let compiled = compile_builtin(&source, &options).expect("the engine's own script is valid");
     vm.new_instance_of_kind(Kind::Instance, None, Methods(compiled.function.children)).object()
 }
@@ -69,7 +69,7 @@ pub(crate) fn method(vm: &mut Vm, script: Standard, name: &str) -> Value {
     let template = methods.0.iter().find(|template| template.name == name).expect("a method of the script");
     let env = Env::new(vm, Value::UNDEFINED, 1);
     env.set(vm, EnvSlot(0), builtins.into());
-    let code = vm.new_code(template.clone());
+    let code = vm.new_code(template.clone(), None);
     let context = vm.new_context(code);
     Closure::object(vm.new_closure(context, env.value())).into()
 }

@@ -37,6 +37,10 @@ impl Liveness {
         liveness
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.sets)
+    }
+
     #[inline]
     pub fn before(&self, pc: Pc) -> RegSet<'_> {
         RegSet(&self.sets[pc.index() * self.words..][..self.words])

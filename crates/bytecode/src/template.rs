@@ -91,6 +91,8 @@ pub(crate) enum Body {
 pub struct Compiled {
     pub template: Arc<Template>,
     pub function: Function,
+    /// About how much memory the source takes for as long as any of its functions lives.
+    pub retained_bytes: usize,
 }
 
 /// What direct `eval` must know of the place that calls it.

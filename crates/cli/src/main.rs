@@ -3,11 +3,13 @@
 
 mod options;
 mod output;
+mod quantity;
 
 use std::fmt;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
 use surmise::{Console, Engine, Error, FileLoader, Printable, Stream};
 
@@ -20,6 +22,7 @@ const CODE_NAME: &str = "<command line>";
 enum Failure {
     Unreadable(PathBuf, std::io::Error),
     Uncaught(Error),
+    TimedOut(Duration),
 }
 
 impl From<Error> for Failure {
@@ -31,6 +34,7 @@ impl From<Error> for Failure {
 impl Failure {
     fn exit_code(&self) -> ExitCode {
         ExitCode::from(match self {
+            Failure::TimedOut(_) | Failure::Uncaught(Error::OutOfMemory { .. }) => 3,
             Failure::Uncaught(_) => 1,
             Failure::Unreadable(..) => 2,
         })
@@ -44,6 +48,7 @@ impl fmt::Display for Failure {
                 write!(f, "surmise: cannot read {}: {error}", Printable(&path.to_string_lossy()))
             }
             Failure::Uncaught(error) => error.fmt(f),
+            Failure::TimedOut(timeout) => write!(f, "Timed out: the timeout is {timeout:?}"),
         }
     }
 }
@@ -53,7 +58,11 @@ fn main() -> ExitCode {
     let output = Output::new();
     // The operating system frees the heap faster than its destructors would.
     let engine = ManuallyDrop::new(build_engine(&options, &output));
-    let result = run(&engine, &options);
+    engine.set_deadline(options.timeout.and_then(|timeout| Instant::now().checked_add(timeout)));
+    let result = run(&engine, &options).map_err(|failure| match (failure, options.timeout) {
+        (Failure::Uncaught(Error::TimedOut), Some(timeout)) => Failure::TimedOut(timeout),
+        (failure, _) => failure,
+    });
     output.flush();
     match result {
         Ok(()) => ExitCode::SUCCESS,
@@ -71,6 +80,9 @@ fn build_engine(options: &Options, output: &Output) -> Engine {
         .can_block(options.can_block)
         .console(output.clone())
         .module_loader(FileLoader::default());
+    if let Some(bytes) = options.max_heap {
+        builder = builder.heap_limit(bytes);
+    }
     if let Some(shapes) = options.max_polymorphism {
         builder = builder.max_polymorphism(shapes);
     }

@@ -1,10 +1,13 @@
 //! The command line.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command, value_parser};
 use surmise::{Jit, Topic};
+
+use crate::quantity;
 
 pub enum Input {
     File(PathBuf),
@@ -15,6 +18,8 @@ pub enum Input {
 pub struct Options {
     /// In the order in which they run.
     pub inputs: Vec<Input>,
+    pub timeout: Option<Duration>,
+    pub max_heap: Option<usize>,
     pub jit: Jit,
     pub max_polymorphism: Option<usize>,
     pub topics: Vec<Topic>,
@@ -53,6 +58,10 @@ fn command() -> Command {
                 .help("Run in order, in one global; as a module if it ends in .mjs or has an import or export"),
             option("eval", "CODE").short('e').allow_hyphen_values(true).action(ArgAction::Append).help("Run CODE"),
             option("module", "FILE").value_parser(value_parser!(PathBuf)).help("Run FILE as a module, after the rest"),
+            option("timeout", "TIME").value_parser(quantity::duration).help("Stop after TIME, such as 500ms or 1s"),
+            option("max-heap", "SIZE")
+                .value_parser(quantity::bytes)
+                .help("Stop when scripts hold more than SIZE, such as 64MB [default: 2GB]"),
             option("jit", "MODE")
                 .value_parser(jit_modes)
                 .help("Compile hot functions to machine code, none, or all of them almost at once"),
@@ -89,6 +98,8 @@ impl Options {
         let module = matches.get_one("module").cloned().map(Input::Module);
         Options {
             inputs: inputs.into_iter().map(|(_, input)| input).chain(module).collect(),
+            timeout: matches.get_one("timeout").copied(),
+            max_heap: matches.get_one("max-heap").copied(),
             jit: matches.get_one("jit").copied().unwrap_or_default(),
             max_polymorphism: matches.get_one("max-polymorphism").copied(),
             topics: TRACES.iter().filter(|(name, ..)| matches.get_flag(name)).map(|&(_, topic, _)| topic).collect(),

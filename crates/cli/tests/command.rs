@@ -218,3 +218,15 @@ fn an_agent_shares_memory() {
         print(Atomics.load(cells, 0))";
     run(&["--test262-host", "--stress=gc", "-e", code]).prints("7\n");
 }
+
+#[test]
+fn limits_exit_with_3_and_are_named() {
+    let timed_out = run(&["--timeout=50ms", "-e", "for (;;) try { for (;;); } finally { console.log('escaped') }"]);
+    assert_eq!((timed_out.code, &*timed_out.out, &*timed_out.err), (Some(3), "", "Timed out: the timeout is 50ms\n"));
+    let full = run(&["--max-heap=8MB", "-e", "for (const keep = []; ; ) keep.push({})"]);
+    assert_eq!((full.code, &*full.err), (Some(3), "Out of memory: the heap limit is 8 MB\n"));
+    run(&["--timeout=1h", "--max-heap=1.5gb", "-e", "console.log(1)"]).prints("1\n");
+    for wrong in ["--timeout=1", "--timeout=-1s", "--timeout=infs", "--max-heap=MB", "--max-heap=0MB"] {
+        assert_eq!(run(&[wrong, "-e", "1"]).code, Some(2), "{wrong}");
+    }
+}

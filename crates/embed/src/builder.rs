@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 use surmise_runtime::{Hooks, Vm};
 
+use crate::limits::Clock;
 use crate::module::HostLoader;
 use crate::{Console, Engine, Listener, ModuleLoader, console, test262};
 
@@ -35,6 +37,7 @@ pub(crate) struct Settings {
     jit: Jit,
     max_polymorphism: usize,
     heap_limit: Option<usize>,
+    timeout: Option<Duration>,
     stress_gc: bool,
 }
 
@@ -58,6 +61,7 @@ impl Builder {
             jit: Jit::default(),
             max_polymorphism: Vm::DEFAULT_MAX_POLYMORPHISM,
             heap_limit: None,
+            timeout: None,
             stress_gc: false,
         })
     }
@@ -79,8 +83,16 @@ impl Builder {
     }
 
     /// A script that keeps more than this alive ends with [`Error::OutOfMemory`](crate::Error::OutOfMemory).
+    /// The default is 2 GB.
     pub fn heap_limit(mut self, bytes: usize) -> Builder {
         self.settings.heap_limit = Some(bytes);
+        self
+    }
+
+    /// A call into the engine that takes longer than this ends with [`Error::TimedOut`](crate::Error::TimedOut).
+    /// Calls that host functions make count toward the one that they are within.
+    pub fn timeout(mut self, timeout: Duration) -> Builder {
+        self.settings.timeout = Some(timeout);
         self
     }
 
@@ -127,7 +139,7 @@ impl Builder {
         vm.max_polymorphism = settings.max_polymorphism;
         vm.heap.set_stress(settings.stress_gc);
         if let Some(bytes) = settings.heap_limit {
-            vm.heap.set_limit(bytes);
+            vm.set_heap_limit(bytes);
         }
         vm.set_listener(listener);
         (settings.backend.install_tiering)(&mut vm, settings.jit);
@@ -141,6 +153,6 @@ impl Builder {
         if let Some(output) = test262_host {
             test262::install(&mut vm, settings, output);
         }
-        Engine::new(vm)
+        Engine::new(vm, Clock::with_timeout(settings.timeout))
     }
 }

@@ -7,6 +7,7 @@ use std::rc::{Rc, Weak};
 use surmise_bytecode::Source;
 use surmise_runtime::{Collection, JsResult, Value as Raw, Vm, trace_fields};
 
+use crate::limits::Clock;
 use crate::{Error, Result, Value};
 
 /// A JavaScript engine with one global object. Engines share nothing.
@@ -17,6 +18,7 @@ struct Machine {
     /// The right to use the machine. Whoever enters takes it, and a call of a host function lends it back, so
     /// there is never more than one live `&mut Vm`. After a panic it is gone for good.
     access: Cell<Option<NonNull<Vm>>>,
+    clock: Clock,
 }
 
 impl Drop for Machine {
@@ -43,18 +45,31 @@ impl WeakEngine {
 }
 
 impl Engine {
-    pub(crate) fn new(mut vm: Box<Vm>) -> Engine {
+    pub(crate) fn new(mut vm: Box<Vm>, clock: Clock) -> Engine {
         Engine(Rc::new_cyclic(|weak| {
             *vm.state() = WeakEngine(weak.clone());
             let owned = NonNull::from(Box::leak(vm));
-            Machine { owned, access: Cell::new(Some(owned)) }
+            Machine { owned, access: Cell::new(Some(owned)), clock }
         }))
+    }
+
+    pub(crate) fn clock(&self) -> &Clock {
+        &self.0.clock
     }
 
     pub(crate) fn enter<T>(&self, body: impl FnOnce(&mut Vm) -> Result<T>) -> Result<T> {
         let mut vm = self.0.access.take().ok_or(Error::Busy)?;
         // SAFETY: the right to use it was just taken.
-        let result = unsafe { vm.as_mut() }.enter(body);
+        let machine = unsafe { vm.as_mut() };
+        let result = if machine.is_entered() {
+            body(machine)
+        } else {
+            machine.enter(|vm| {
+                let result = self.0.clock.start(vm).and_then(|()| body(vm));
+                vm.recover();
+                result
+            })
+        };
         self.0.access.set(Some(vm));
         result
     }

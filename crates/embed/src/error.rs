@@ -3,7 +3,7 @@
 use std::fmt;
 
 use surmise_runtime::error::ErrorData;
-use surmise_runtime::{JsResult, Key, Standard, Thrown, Value as Raw, Vm};
+use surmise_runtime::{ByteSize, JsResult, Key, Standard, Stop, Thrown, Value as Raw, Vm};
 
 use crate::roots::Root;
 use crate::{Engine, Printable, Value};
@@ -19,6 +19,10 @@ pub enum Error {
     Exception(Box<Exception>),
     /// The heap limit was reached. Scripts cannot catch this, and the engine can be used again.
     OutOfMemory { limit: usize },
+    /// The timeout or the deadline has passed. Scripts cannot catch this, and the engine can be used again.
+    TimedOut,
+    /// An [`InterruptHandle`](crate::InterruptHandle) was used. Scripts cannot catch this either.
+    Interrupted,
     /// A module waits at a top-level `await` that nothing is left to end.
     Unsettled { module: String },
     /// A value was given to an engine that did not make it.
@@ -84,14 +88,24 @@ impl Error {
     }
 
     pub(crate) fn thrown(vm: &mut Vm, value: Raw) -> Error {
-        Error::Exception(Box::new(Exception::new(vm, value)))
+        let exception = Exception::new(vm, value);
+        // Describing the value may have run into a limit.
+        vm.stopped().map_or(Error::Exception(Box::new(exception)), |reason| Error::stopped(vm, reason))
+    }
+
+    fn stopped(vm: &Vm, reason: Stop) -> Error {
+        match reason {
+            Stop::OutOfMemory => Error::OutOfMemory { limit: vm.heap_limit() },
+            Stop::TimedOut => Error::TimedOut,
+            Stop::Interrupted => Error::Interrupted,
+        }
     }
 
     /// Takes the pending exception.
     pub(crate) fn caught(vm: &mut Vm, thrown: Thrown) -> Error {
         match vm.take_exception(thrown) {
-            (_, true) => Error::OutOfMemory { limit: vm.heap.limit() },
-            (value, false) => Error::thrown(vm, value),
+            (_, Some(reason)) => Error::stopped(vm, reason),
+            (value, None) => Error::thrown(vm, value),
         }
     }
 
@@ -119,7 +133,9 @@ impl Error {
                 Some(value) => vm.throw(value),
                 None => vm.throw_error(Standard::ErrorPrototype, &exception.summary),
             },
-            Error::OutOfMemory { .. } => vm.out_of_memory(),
+            Error::OutOfMemory { .. } => vm.stop(Stop::OutOfMemory),
+            Error::TimedOut => vm.stop(Stop::TimedOut),
+            Error::Interrupted => vm.stop(Stop::Interrupted),
             Error::Unsettled { .. } | Error::WrongEngine | Error::EngineDropped | Error::Busy | Error::Host(_) => {
                 vm.throw_error(Standard::ErrorPrototype, &self.to_string())
             }
@@ -155,7 +171,9 @@ impl fmt::Display for Error {
         match self {
             Error::Syntax(error) => error.fmt(f),
             Error::Exception(exception) => exception.fmt(f),
-            Error::OutOfMemory { limit } => write!(f, "Out of memory: the heap limit is {} MB", limit >> 20),
+            Error::OutOfMemory { limit } => write!(f, "Out of memory: the heap limit is {}", ByteSize(*limit)),
+            Error::TimedOut => f.write_str("Timed out: the time limit was reached"),
+            Error::Interrupted => f.write_str("The script was interrupted"),
             Error::Unsettled { module } => write!(f, "A top-level await in {} never ended", Printable(module)),
             Error::WrongEngine => f.write_str("The value belongs to another engine"),
             Error::EngineDropped => f.write_str("The value has no engine"),

@@ -30,7 +30,10 @@ impl Engine {
 fn call(vm: &mut Vm, args: &Args) -> JsResult {
     let body = args.captured().as_boxed::<HostFunction>().expect("made by `Engine::function`");
     let arguments: Vec<Value> = args.all().iter().map(|&argument| Value::new(vm, argument)).collect();
-    match catch_unwind(AssertUnwindSafe(|| Engine::lend(vm, |engine| body.0(engine, &arguments)))) {
+    let outcome = catch_unwind(AssertUnwindSafe(|| Engine::lend(vm, |engine| body.0(engine, &arguments))));
+    // A limit ends the script whatever the function has made of the error.
+    vm.poll()?;
+    match outcome {
         Ok(result) => result.flatten().and_then(|value| value.raw(vm)).map_err(|error| error.throw(vm)),
         Err(_) => Err(vm.throw_error(Standard::ErrorPrototype, "A host function panicked")),
     }

@@ -1,13 +1,16 @@
 //! Running what promises have queued.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use surmise_runtime::Vm;
 
 use crate::{Engine, Error, Result};
 
+/// How long the thread sleeps before it looks whether it should stop.
+const LONGEST_SLEEP: Duration = Duration::from_millis(10);
+
 impl Engine {
-    /// Runs jobs until the queue is empty. If one throws, the rest stay in it.
+    /// Runs jobs until the queue is empty. If one throws, the rest stay in it; a limit discards them.
     pub fn run_jobs(&self) -> Result<()> {
         self.enter(|vm| run_until(vm, || true))
     }
@@ -28,6 +31,6 @@ pub(crate) fn run_until(vm: &mut Vm, is_done: impl Fn() -> bool) -> Result<()> {
     loop {
         vm.run_jobs().map_err(|thrown| Error::caught(vm, thrown))?;
         let Some(due) = vm.next_job_time().filter(|_| !is_done()) else { return Ok(()) };
-        std::thread::sleep(due.saturating_duration_since(Instant::now()));
+        std::thread::sleep(due.saturating_duration_since(Instant::now()).min(LONGEST_SLEEP));
     }
 }

@@ -4,6 +4,7 @@
 //! A new [`Engine`] has the language's own globals and nothing else: no console, no files, no modules. The
 //! [`Builder`] and [`Engine::function`] add what the host wants to give.
 
+mod alarm;
 mod builder;
 mod console;
 mod engine;
@@ -11,6 +12,7 @@ mod error;
 mod files;
 mod function;
 mod jobs;
+mod limits;
 mod module;
 mod roots;
 mod test262;
@@ -23,4 +25,5 @@ pub use error::{Error, Exception, Result, SyntaxError};
 pub use files::{FileLoader, read_source};
 pub use module::{ModuleKind, ModuleLoader};
 pub use surmise_events::{CacheState, DeoptReason, Event, Listener, Printable, Site, Topic};
+pub use surmise_runtime::InterruptHandle;
 pub use value::Value;

@@ -60,6 +60,7 @@ pub struct Heap {
     /// Kept between collections for its capacity.
     worklist: Vec<CellPtr>,
     is_collecting: bool,
+    outgrown_bytes: usize,
     minor_collections: u64,
     full_collections: u64,
 }
@@ -82,6 +83,7 @@ impl Heap {
             on_pressure,
             worklist: Vec::new(),
             is_collecting: false,
+            outgrown_bytes: 0,
             minor_collections: 0,
             full_collections: 0,
         }
@@ -169,7 +171,7 @@ impl Heap {
         isize::try_from(bytes).is_ok() && self.policy.has_room(Self::footprint(bytes))
     }
 
-    /// Sets the size past which the heap signals pressure and wants a full collection. It starts at 4 GiB.
+    /// Sets the size past which the heap signals pressure and wants a full collection. It starts at 2 GiB.
     pub fn set_limit(&mut self, bytes: usize) {
         self.policy.limit = bytes;
         self.spend(0);
@@ -177,6 +179,23 @@ impl Heap {
 
     pub fn limit(&self) -> usize {
         self.policy.limit
+    }
+
+    /// Says that a cell of `bytes` was just copied to a larger one, for which both had to exist at once.
+    pub fn note_outgrown(&mut self, bytes: usize) {
+        if self.over_limit() {
+            self.outgrown_bytes = self.outgrown_bytes.max(bytes);
+        }
+    }
+
+    /// The largest cell that was outgrown over the limit since the last call.
+    pub fn take_outgrown(&mut self) -> usize {
+        mem::take(&mut self.outgrown_bytes)
+    }
+
+    /// What counts toward the limit.
+    pub fn used(&self) -> usize {
+        self.policy.used()
     }
 
     /// If this is still true after a full collection, the heap is out of memory.

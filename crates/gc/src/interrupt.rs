@@ -22,7 +22,8 @@ impl Interrupt {
     /// May be called from any thread.
     #[inline]
     pub fn raise(&self) {
-        self.0.store(Self::RAISED, Ordering::Release);
+        // A swap, so that a second raise does not hide what was written before the first.
+        self.0.swap(Self::RAISED, Ordering::AcqRel);
     }
 
     #[inline]

@@ -2,9 +2,10 @@
 
 use std::alloc::{Layout, handle_alloc_error};
 use std::arch::asm;
+use std::mem::ManuallyDrop;
 use std::ops::Range;
 
-use memmap2::MmapMut;
+use memmap2::{MmapMut, MmapRaw};
 
 #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
 compile_error!("surmise-gc can scan registers only on x86-64 and AArch64");
@@ -17,22 +18,33 @@ pub(crate) enum Pages {
     Huge,
 }
 
+const LARGEST_PAGE: usize = 64 << 10;
+
 /// Aligned, zeroed memory from the operating system, given back on drop.
 pub(crate) struct Mapping {
-    #[cfg_attr(not(unix), expect(dead_code, reason = "held only to be dropped"))]
-    map: MmapMut,
+    map: ManuallyDrop<MmapRaw>,
     base: usize,
+    /// Rounded up to whole pages.
+    #[cfg_attr(not(unix), expect(dead_code, reason = "there the padding stays mapped"))]
+    bytes: usize,
 }
 
 impl Mapping {
     /// Like any Rust allocation, this aborts if the system refuses.
     pub(crate) fn new(bytes: usize, align: usize, pages: Pages) -> Mapping {
-        // The padding is never touched, so it costs only address space.
-        let Ok(mut map) = MmapMut::map_anon(bytes.saturating_add(align)) else {
+        let bytes = bytes.checked_next_multiple_of(LARGEST_PAGE).unwrap_or(usize::MAX);
+        let Ok(map) = MmapMut::map_anon(bytes.saturating_add(align)).map(MmapRaw::from) else {
             handle_alloc_error(Layout::from_size_align(bytes, align).unwrap_or(Layout::new::<u8>()))
         };
-        let base = map.as_mut_ptr().expose_provenance().next_multiple_of(align);
-        let mapping = Mapping { map, base };
+        let start = map.as_mut_ptr().expose_provenance();
+        let base = start.next_multiple_of(align);
+        // The padding would double the address space that the heap takes, which a host may have capped.
+        #[cfg(unix)]
+        for padding in [start..base, base + bytes..start + bytes + align] {
+            // SAFETY: these are whole pages of the new mapping, and nothing uses them.
+            unsafe { unmap(padding) };
+        }
+        let mapping = Mapping { map: ManuallyDrop::new(map), base, bytes };
         mapping.prefer(pages, bytes);
         mapping
     }
@@ -60,7 +72,6 @@ impl Mapping {
     /// The range must be inside the mapping and hold nothing of value.
     #[cfg(unix)]
     pub(crate) unsafe fn discard(&self, addresses: Range<usize>) {
-        const LARGEST_PAGE: usize = 64 << 10;
         let start = addresses.start.next_multiple_of(LARGEST_PAGE);
         let bytes = addresses.end.saturating_sub(start) / LARGEST_PAGE * LARGEST_PAGE;
         if bytes > 0 {
@@ -72,6 +83,28 @@ impl Mapping {
 
     #[cfg(not(unix))]
     pub(crate) unsafe fn discard(&self, _: Range<usize>) {}
+}
+
+impl Drop for Mapping {
+    fn drop(&mut self) {
+        // SAFETY: this is what is left of the mapping, and it is not used again.
+        unsafe {
+            #[cfg(unix)]
+            unmap(self.base..self.base + self.bytes);
+            #[cfg(not(unix))]
+            ManuallyDrop::drop(&mut self.map);
+        }
+    }
+}
+
+/// # Safety
+/// The range must be whole pages that the caller owns and will not use again.
+#[cfg(unix)]
+unsafe fn unmap(addresses: Range<usize>) {
+    if !addresses.is_empty() {
+        // SAFETY: the caller's promise.
+        unsafe { libc::munmap(std::ptr::with_exposed_provenance_mut(addresses.start), addresses.len()) };
+    }
 }
 
 /// Calls `scan` with the callee-saved registers, then with the stack from this frame up to `stack_base`.

@@ -1,7 +1,7 @@
 //! When to collect, and how much. This module only counts bytes.
 
 const MIB: usize = 1 << 20;
-const DEFAULT_LIMIT: usize = 4096 * MIB;
+const DEFAULT_LIMIT: usize = 2048 * MIB;
 const SMALLEST_NURSERY: usize = 4 * MIB;
 const LARGEST_NURSERY: usize = 32 * MIB;
 const SMALLEST_OLD_BUDGET: usize = 16 * MIB;
@@ -63,8 +63,12 @@ impl Policy {
         self.old_cell_bytes.saturating_add(self.old_external_bytes)
     }
 
+    pub(crate) fn used(&self) -> usize {
+        self.old_bytes().saturating_add(self.young_bytes)
+    }
+
     pub(crate) fn has_room(&self, bytes: usize) -> bool {
-        self.old_bytes().saturating_add(self.young_bytes).saturating_add(bytes) <= self.limit
+        self.used().saturating_add(bytes) <= self.limit
     }
 
     /// How much the heap may grow before the next full collection, and so how much free memory is worth keeping.

@@ -154,6 +154,7 @@ pub(crate) unsafe fn slow_path(vm: &mut Vm, frame: *mut Frame, pc: *const Instr)
     // SAFETY: the frame is running that instruction.
     unsafe {
         publish(vm, frame, pc);
+        vm.poll().ok()?;
         let Frame { context, arguments, argument_count, .. } = *frame;
         let activation = Activation {
             context,

@@ -37,6 +37,9 @@ pub(crate) struct MachineCode {
     _thunk: Arc<Executable>,
 }
 
+/// A frame is pushed before the stack is checked, so it must fit in the margin below the limit.
+const MAX_FRAME_BYTES: u32 = 32 << 10;
+
 /// Why there is no code.
 pub(crate) type Refusal = &'static str;
 
@@ -96,6 +99,10 @@ impl Backend {
             self.context.func
         );
         defined.map_err(|_| "Cranelift refused it")?;
+        let frame = self.context.compiled_code().and_then(|code| code.buffer.frame_layout());
+        if frame.is_some_and(|frame| frame.frame_to_fp_offset > MAX_FRAME_BYTES) {
+            return Err("its frame is too large");
+        }
         module.finalize_definitions().map_err(|_| "executable memory was refused")?;
         executable.address = module.get_finalized_function(id) as usize;
         executable.bytes = self.context.compiled_code().map_or(0, |code| code.code_buffer().len());

@@ -41,6 +41,12 @@ const LONG_RUN_STOPS: u8 = 6;
 /// With this many jobs unfinished, a function must ask again later. The hottest ask most often, and their feedback
 /// is fresher by then.
 const MAX_WAITING: usize = 6;
+/// Building a graph holds up the script, so longer functions stay in the interpreter.
+const MAX_INSTRUCTIONS: usize = 30_000;
+/// Each loop may get code of its own for all the rest of the function, which is quadratic in their number.
+const MAX_LOOPS: usize = 200;
+/// The native stack that building a graph, or taking over a frame, may need.
+const STACK_NEEDED: usize = 64 << 10;
 
 struct Jit {
     mode: Mode,
@@ -69,9 +75,17 @@ impl Jit {
         if closure.context == context && private::mixes_closures(context) && vm.give_own_context(closure).is_ok() {
             return;
         }
-        if self.waiting.borrow().len() >= MAX_WAITING
+        if context.code.body().function.code.len() > MAX_INSTRUCTIONS
+            || self.waiting.borrow().len() >= MAX_WAITING
+            || vm.stack_room() < STACK_NEEDED
             || Optimized::set_compiling(vm, context, replaces.map(|entry| entry.1), true)
         {
+            return;
+        }
+        if context.code.body().function.code.iter().filter(|instr| matches!(instr, Instr::Loop { .. })).count()
+            > MAX_LOOPS
+        {
+            // It stays marked as being compiled, so it is not looked at again.
             return;
         }
         let prunes = History::of(vm, context).setbacks < PRUNING_SETBACKS;
@@ -151,7 +165,7 @@ impl Tiering for Jit {
                 Some((pc, slot)),
             );
         }
-        let code = waiting()?;
+        let code = waiting().filter(|_| vm.stack_room() >= STACK_NEEDED)?;
         if code.pins.assumptions.are_broken() {
             code::discard(vm, code);
             return None;

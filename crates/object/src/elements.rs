@@ -123,10 +123,12 @@ impl<T> Gc<T> {
 }
 
 impl Gc<Instance<View>> {
-    /// Opens the typed array to fast paths: see [`View`].
+    /// Opens the typed array to fast paths: see [`View`]. They take its length as an int32, so a longer one stays shut.
     #[inline]
     pub fn allow_direct_access(self) {
-        self.object().set_indexing(Indexing::of_scalar(self.scalar));
+        if i32::try_from(self.length).is_ok() {
+            self.object().set_indexing(Indexing::of_scalar(self.scalar));
+        }
     }
 }
 
@@ -217,6 +219,7 @@ impl Gc<Object> {
             let grown =
                 if elements.capacity() < 1 << 16 { elements.capacity() * 2 + 4 } else { elements.capacity() / 2 * 3 };
             self.elements.set(elements.resized(store, needed.max(grown)));
+            store.heap.note_outgrown(elements.capacity() * size_of::<Value>());
             store.barrier(self);
         }
     }
@@ -297,6 +300,11 @@ impl Gc<Array> {
         if len < self.object.elements.get().capacity() {
             self.length.set(len as u32 + 1);
             self.object().set_dense_element(store, len, value);
+        } else if self.is_dense() && (Array::MAX_DENSE..Array::MAX_DENSE * 8).contains(&len) {
+            // Turning sparse would take eight times the memory at one stroke.
+            self.object().reserve_elements(store, len + 1);
+            self.length.set(len as u32 + 1);
+            self.object().set_dense_element(store, len, value);
         } else if value.is_hole() {
             self.resize(store, len as u32 + 1);
         } else {
@@ -323,6 +331,13 @@ impl Gc<Array> {
         store.barrier(self);
     }
 
+    /// Whether dense elements would stay so if the length were set to `len`.
+    #[inline]
+    pub fn can_hold_densely(self, store: &Store, len: usize) -> bool {
+        len <= self.object.elements.get().capacity()
+            || (len <= Array::MAX_PREALLOCATED && store.heap.has_room(len * size_of::<Value>()))
+    }
+
     /// Drops dense elements beyond the new length. Sparse ones must have been deleted.
     #[inline(always)]
     pub fn set_len(self, store: &mut Store, len: u32) {
@@ -343,7 +358,7 @@ impl Gc<Array> {
                 store.barrier(object);
             }
         } else if self.is_dense() && new > elements.capacity() {
-            if new <= Array::MAX_PREALLOCATED && store.heap.has_room(new * size_of::<Value>()) {
+            if self.can_hold_densely(store, new) {
                 object.reserve_elements(store, new);
             } else {
                 store.make_sparse(object);

@@ -335,7 +335,7 @@ impl Store {
         self.new_string_from(builder.units())
     }
 
-    /// `None` if the result would be too long.
+    /// `None` if the result would be too long, or too large for the heap when it is flattened, which cannot fail.
     #[inline(always)]
     pub fn try_concat(&mut self, left: Gc<Str>, right: Gc<Str>) -> Option<Gc<Str>> {
         let len = left.len() + right.len();
@@ -345,10 +345,10 @@ impl Store {
         if len < SHORT {
             return Some(self.join_short(left, right));
         }
-        if len > Str::MAX_LEN {
+        let wide = (left.header.extra.get() | right.header.extra.get()) & Str::WIDE;
+        if len > Str::MAX_LEN || len << wide > self.heap.limit() {
             return None;
         }
-        let wide = (left.header.extra.get() | right.header.extra.get()) & Str::WIDE;
         let rope = self.allocate_string(len, wide | Str::LINKED, size_of::<Links>());
         // SAFETY: every cell starts with a header.
         unsafe {

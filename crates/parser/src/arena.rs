@@ -117,6 +117,10 @@ macro_rules! pools {
         }
 
         impl Arena {
+            pub(crate) fn bytes(&self) -> usize {
+                0 $(+ size_of_val(&*self.$field))*
+            }
+
             pub(crate) fn mark(&self) -> Mark {
                 Mark { $($field: self.$field.len() as u32,)* }
             }

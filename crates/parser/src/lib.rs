@@ -21,7 +21,7 @@ pub use error::{ErrorKind, SyntaxError};
 pub use lazy::LazyFunction;
 pub use module::{Export, ExportSource, Import, ImportName, Module, ModuleRequest, RequestIndex};
 pub use names::{Name, Text};
-pub use options::{DynamicFunction, Options, RegExpValidator};
+pub use options::{DynamicFunction, Options, RegExpValidator, Supervisor};
 pub use scope::{
     Binding, BindingId, BindingKind, HoistedFunction, Mutability, PrivateKind, RefId, Reference, Scope, ScopeId,
     ScopeKind, TopLevelDeclaration, TopLevelKind, VarTarget,

@@ -5,6 +5,9 @@ use crate::names::Text;
 /// Checks the pattern and the flags of a regular expression literal. An error is the whole message.
 pub type RegExpValidator<'a> = &'a dyn Fn(Text, Text) -> Result<(), String>;
 
+/// Told now and then about how many bytes the work has taken so far. If it answers `false`, the work ends in an error.
+pub type Supervisor<'a> = &'a dyn Fn(usize) -> bool;
+
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
     /// The lowest stack address that parsing may reach, give or take a few kilobytes.
@@ -13,12 +16,18 @@ pub struct Options<'a> {
     pub validate_regexp: Option<RegExpValidator<'a>>,
     /// Parse a script or eval code as strict. For direct eval, this is the strictness of the caller.
     pub strict: bool,
+    pub supervisor: Option<Supervisor<'a>>,
 }
 
 impl Options<'_> {
     /// Lets the parser use about `bytes` of stack below the caller's frame.
     pub fn with_stack_budget(bytes: usize) -> Self {
-        Options { stack_limit: stack_address().saturating_sub(bytes), validate_regexp: None, strict: false }
+        Options {
+            stack_limit: stack_address().saturating_sub(bytes),
+            validate_regexp: None,
+            strict: false,
+            supervisor: None,
+        }
     }
 }
 

@@ -27,6 +27,9 @@ use crate::names::Name;
 use crate::options::{Options, stack_address};
 use crate::source::{Source, Span};
 
+/// The bytes of source between two reports to the supervisor.
+const REPORT_SPACING: u32 = 1 << 14;
+
 /// Boxed, so that a result fits in registers.
 type Parsed<T> = Result<T, Box<SyntaxError>>;
 
@@ -97,6 +100,8 @@ struct Parser<'s> {
     options: Options<'s>,
     lexer: Lexer<'s>,
     previous_end: u32,
+    /// Where in the source the supervisor is next asked.
+    next_report: u32,
     arena: Arena,
     /// The items of the lists being parsed.
     scratch: Arena,
@@ -120,6 +125,7 @@ impl<'s> Parser<'s> {
             options: *options,
             lexer: Lexer::new(source.bytes(), !is_module),
             previous_end: 0,
+            next_report: REPORT_SPACING,
             arena: Arena::default(),
             scratch: Arena::default(),
             context: Context::default(),
@@ -163,6 +169,27 @@ impl<'s> Parser<'s> {
     fn advance(&mut self) {
         self.previous_end = self.lexer.token.end;
         self.lexer.advance();
+        if self.previous_end >= self.next_report {
+            self.report();
+        }
+    }
+
+    /// Once the supervisor has objected, every token is an invalid one.
+    #[cold]
+    fn report(&mut self) {
+        let records = match &self.pass {
+            Pass::Load { functions, free_names } => size_of_val(&**functions) + size_of_val(&**free_names),
+            Pass::Reparse { .. } => 0,
+        };
+        // Names and open scopes take about as much again as the nodes.
+        let bytes = 2 * (self.arena.bytes() + self.scratch.bytes()) + records;
+        if self.next_report != 0 && self.options.supervisor.is_none_or(|allows| allows(bytes)) {
+            self.next_report = self.previous_end + REPORT_SPACING;
+        } else {
+            self.next_report = 0;
+            self.lexer.error = LexError { span: self.lexer.token.span(), message: "Parsing was cancelled" };
+            (self.lexer.token.kind, self.lexer.token.word) = (Kind::Invalid, Name::EMPTY);
+        }
     }
 
     #[inline(always)]

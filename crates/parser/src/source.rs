@@ -37,11 +37,11 @@ pub struct Source(Arc<Shared>);
 struct Shared {
     name: Box<str>,
     bytes: Box<[u8]>,
-    landmarks: OnceLock<Vec<(u32, LineColumn)>>,
+    landmarks: OnceLock<Vec<LineColumn>>,
 }
 
-/// Long lines get a landmark this often, so that a column in minified code is found without reading the whole line.
-const LANDMARK_SPACING: usize = 512;
+/// The bytes between two positions whose line and column are kept.
+const LANDMARK_SPACING: usize = 256;
 
 impl Source {
     pub fn new(name: &str, text: &str) -> Source {
@@ -93,30 +93,34 @@ impl Source {
 
     pub fn line_column(&self, offset: u32) -> LineColumn {
         let landmarks = self.0.landmarks.get_or_init(|| find_landmarks(self.bytes()));
-        let (start, LineColumn { line, column }) = landmarks[landmarks.partition_point(|mark| mark.0 <= offset) - 1];
-        let between = self.slice(Span::new(start, offset.min(self.bytes().len() as u32)));
-        LineColumn { line, column: column + between.iter().map(|&byte| wtf8::utf16_width(byte)).sum::<u32>() }
+        let offset = (offset as usize).min(self.bytes().len());
+        let landmark = offset / LANDMARK_SPACING;
+        walk(self.bytes(), landmark * LANDMARK_SPACING..offset, landmarks[landmark])
     }
 }
 
-fn find_landmarks(bytes: &[u8]) -> Vec<(u32, LineColumn)> {
-    let mut here = LineColumn { line: 1, column: 1 };
-    let mut landmarks = vec![(0, here)];
-    for (at, &byte) in bytes.iter().enumerate() {
-        let ends_line = match byte {
+fn find_landmarks(bytes: &[u8]) -> Vec<LineColumn> {
+    let mut landmarks = vec![LineColumn { line: 1, column: 1 }];
+    for index in 0..bytes.len() / LANDMARK_SPACING {
+        landmarks.push(walk(bytes, index * LANDMARK_SPACING..(index + 1) * LANDMARK_SPACING, landmarks[index]));
+    }
+    landmarks
+}
+
+/// The position at the end of `range`, given that at its start.
+fn walk(bytes: &[u8], range: std::ops::Range<usize>, start: LineColumn) -> LineColumn {
+    range.fold(start, |LineColumn { line, column }, at| {
+        let ends_line = match bytes[at] {
             b'\r' => bytes.get(at + 1) != Some(&b'\n'),
             0xA8 | 0xA9 => bytes[..at].ends_with(&[0xE2, 0x80]),
             other => other == b'\n',
         };
-        here.column += wtf8::utf16_width(byte);
         if ends_line {
-            here = LineColumn { line: here.line + 1, column: 1 };
+            LineColumn { line: line + 1, column: 1 }
+        } else {
+            LineColumn { line, column: column + wtf8::utf16_width(bytes[at]) }
         }
-        if ends_line || (at + 1) % LANDMARK_SPACING == 0 {
-            landmarks.push((at as u32 + 1, here));
-        }
-    }
-    landmarks
+    })
 }
 
 impl fmt::Debug for Source {

@@ -47,6 +47,13 @@ pub struct ParsedFunction {
 }
 
 impl Ast {
+    /// About how much memory stays in use for as long as any function from this source does.
+    pub fn retained_bytes(&self) -> usize {
+        let Outline { source, functions, free_names, .. } = &*self.outline;
+        // The names and literals are at most another copy of the source, and so are the constants compiled from them.
+        size_of::<Outline>() + 3 * source.bytes().len() + size_of_val(&**functions) + size_of_val(&**free_names)
+    }
+
     pub fn source(&self) -> &Source {
         &self.outline.source
     }

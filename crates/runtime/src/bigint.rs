@@ -78,7 +78,7 @@ impl Vm {
         let Some(values) = values.filter(|values| !values.is_empty()) else { return Ok(None) };
         let significant = &values[values.iter().take_while(|&&digit| digit == 0).count()..];
         self.check_bigint_bits(significant.len().saturating_sub(1) as u64 * u64::from(radix.ilog2()))?;
-        Ok(Big::from_radix_be(sign, significant, radix))
+        Ok(Some(from_digits(significant, radix) * if sign == Sign::Minus { -1 } else { 1 }))
     }
 
     pub fn to_bigint(&mut self, value: Value) -> JsResult<Gc<BigInt>> {
@@ -93,6 +93,15 @@ impl Vm {
         self.check_bigint_bits(converted.bits())?;
         Ok(self.new_bigint(converted))
     }
+}
+
+/// The library reads digits in quadratic time, so many are read in halves. Each must be below the radix.
+pub(crate) fn from_digits(digits: &[u8], radix: u32) -> Big {
+    if digits.len() <= 1 << 12 || radix.is_power_of_two() {
+        return Big::from_radix_be(Sign::Plus, digits, radix).expect("the digits were checked");
+    }
+    let (high, low) = digits.split_at(digits.len() / 2);
+    from_digits(high, radix) * Big::from(radix).pow(low.len() as u32) + from_digits(low, radix)
 }
 
 /// Exact, and `None` against NaN.

@@ -53,7 +53,9 @@ impl Vm {
                     next = next.add(1);
                 }
             }
-            if new_target.is_undefined() {
+            if let Err(thrown) = self.poll() {
+                Err(thrown)
+            } else if new_target.is_undefined() {
                 self.call_window(window, count)
             } else {
                 self.construct_window(window, count, new_target)
@@ -117,6 +119,7 @@ impl Vm {
 
     #[inline(always)]
     fn call_other(&mut self, args: &Args, callee: Value) -> JsResult {
+        self.poll()?;
         match Native::of(callee) {
             Some(native) => self.in_realm(native.realm, |vm| (native.builtin.call)(vm, args)),
             None => self.call_indirect(args, callee),

@@ -14,6 +14,16 @@ pub struct Code {
     pub template: Arc<Template>,
     /// Made at the first call.
     body: Option<Box<Body>>,
+    source: Option<Gc<Boxed<Retained>>>,
+}
+
+/// Counts the bytes that the functions of one source share, once.
+pub struct Retained(pub(crate) usize);
+
+impl Trace for Retained {
+    fn trace(&self, visitor: &mut Visitor) {
+        visitor.retain(self.0);
+    }
 }
 
 pub struct Body {
@@ -37,12 +47,17 @@ impl Body {
     }
 
     fn external_bytes(&self) -> usize {
-        size_of::<Body>() + 2 * size_of_val(&*self.function.code) + self.children.len() * size_of::<Template>()
+        let liveness = self.liveness.get().map_or(0, Liveness::bytes);
+        size_of::<Body>()
+            + liveness
+            + 2 * size_of_val(&*self.function.code)
+            + self.children.len() * size_of::<Template>()
     }
 }
 
 impl Trace for Code {
     fn trace(&self, visitor: &mut Visitor) {
+        self.source.trace(visitor);
         if let Some(body) = &self.body {
             (body.constants, body.template_objects).trace(visitor);
             body.children.trace(visitor);
@@ -81,21 +96,20 @@ impl Code {
 }
 
 impl Vm {
-    pub fn new_code(&mut self, template: Arc<Template>) -> Gc<Boxed<Code>> {
-        self.new_boxed(Code { template, body: None })
+    pub fn new_code(&mut self, template: Arc<Template>, source: Option<Gc<Boxed<Retained>>>) -> Gc<Boxed<Code>> {
+        self.new_boxed(Code { template, body: None, source })
     }
 
     pub(crate) fn child_code(&mut self, parent: Gc<Boxed<Code>>, child: Child) -> Gc<Boxed<Code>> {
         parent.body().children[child.index()].unwrap_or_else(|| {
-            let code = self.new_code(parent.body().function.children[child.index()].clone());
+            let code = self.new_code(parent.body().function.children[child.index()].clone(), parent.source);
             *parent.edit(self).body.as_mut().expect("the parent is running").children[child.index()].insert(code)
         })
     }
 
     pub(crate) fn compile(&mut self, code: Gc<Boxed<Code>>) -> JsResult<()> {
         if code.body.is_none() {
-            let function =
-                code.template.compile(self.native_limit()).map_err(|error| self.throw_syntax_error(error))?;
+            let function = self.parse(|options| code.template.compile_with(options))?;
             self.link(code, function);
         }
         Ok(())
@@ -129,8 +143,8 @@ impl Vm {
             Constant::Number(number) => Value::number(*number),
             Constant::String(text) => self.intern_text(text).into(),
             Constant::BigInt { digits, radix } => {
-                let value = num_bigint::BigInt::parse_bytes(digits.as_bytes(), (*radix).into());
-                self.new_bigint(value.expect("the parser checked the digits")).into()
+                let values = digits.chars().filter_map(|digit| Some(digit.to_digit((*radix).into())? as u8));
+                self.new_bigint(bigint::from_digits(&values.collect::<Vec<_>>(), (*radix).into())).into()
             }
             Constant::Symbol(name) => self.symbols.named(name).expect("a well-known symbol").to_value(self),
             Constant::Immediate(immediate) => Code::immediate(*immediate),

@@ -74,7 +74,7 @@ impl Vm {
             Unpacked::Number(number) => Ok(number),
             Unpacked::Null => Ok(0.0),
             Unpacked::Boolean(flag) => Ok(u8::from(flag).into()),
-            Unpacked::String(string) => Ok(numeric::parse_number(string.units(self))),
+            Unpacked::String(string) => self.poll().map(|()| numeric::parse_number(string.units(self))),
             Unpacked::Symbol(_) => Err(self.type_error("Cannot convert a Symbol value to a number")),
             Unpacked::BigInt(_) => Err(self.type_error("Cannot convert a BigInt value to a number")),
             Unpacked::Undefined | Unpacked::Object(_) => Ok(f64::NAN),
@@ -286,6 +286,8 @@ impl Vm {
 
     #[inline(always)]
     pub fn concat(&mut self, left: Gc<Str>, right: Gc<Str>) -> JsResult<Gc<Str>> {
-        self.try_concat(left, right).ok_or_else(|| self.string_too_long())
+        self.try_concat(left, right).ok_or_else(|| {
+            if left.len() + right.len() > Str::MAX_LEN { self.string_too_long() } else { self.stop(Stop::OutOfMemory) }
+        })
     }
 }

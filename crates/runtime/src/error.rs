@@ -43,8 +43,12 @@ impl Trace for ErrorData {
     fn trace(&self, visitor: &mut Visitor) {
         self.positions.trace(visitor);
         self.stack.trace(visitor);
-        visitor.retain(size_of_val(&*self.positions));
+        visitor.retain(size_of_val(&*self.positions) + self.syntax.as_deref().map_or(0, refusal_bytes));
     }
+}
+
+fn refusal_bytes(refusal: &SyntaxError) -> usize {
+    refusal.message.len() + refusal.source.bytes().len()
 }
 
 impl Vm {
@@ -55,7 +59,7 @@ impl Vm {
 
     /// Takes the pending exception. Fails, and leaves it pending, if scripts may not catch it.
     pub fn catch(&mut self, thrown: Thrown) -> JsResult {
-        if self.terminating { Err(thrown) } else { Ok(self.take_caught()) }
+        if self.terminating.is_some() { Err(thrown) } else { Ok(self.take_caught()) }
     }
 
     /// Takes the pending exception, for a handler.
@@ -67,11 +71,11 @@ impl Vm {
     /// Whether scripts may catch the pending exception.
     #[inline]
     pub fn can_catch(&self) -> bool {
-        !self.terminating
+        self.terminating.is_none()
     }
 
-    /// Takes the pending exception, for the host. The flag says whether it was one that ends the script.
-    pub fn take_exception(&mut self, _: Thrown) -> (Value, bool) {
+    /// Takes the pending exception, for the host. With it comes the reason, if it ends the script.
+    pub fn take_exception(&mut self, _: Thrown) -> (Value, Option<Stop>) {
         (std::mem::take(&mut self.exception), std::mem::take(&mut self.terminating))
     }
 
@@ -118,6 +122,9 @@ impl Vm {
     }
 
     pub fn new_error(&mut self, prototype: Standard, message: &str) -> Gc<Instance<ErrorData>> {
+        /// A message may quote a name of any length.
+        const LONGEST: usize = 1 << 16;
+        let message = &message[..message.floor_char_boundary(LONGEST)];
         let (prototype, message, key) = (self.standard(prototype), self.new_string(message), self.names.message);
         let error = self.new_error_with_prototype(prototype);
         self.add_property(error.object(), key, message.into(), Attributes::HIDDEN);
@@ -169,13 +176,6 @@ impl Vm {
         })
     }
 
-    /// Ends the script.
-    #[cold]
-    pub fn out_of_memory(&mut self) -> Thrown {
-        self.terminating = true;
-        self.range_error(format!("Out of memory: the heap limit is {} MB", self.heap.limit() >> 20))
-    }
-
     /// Throws what the parser or compiler reported.
     #[cold]
     pub fn throw_syntax_error(&mut self, refusal: SyntaxError) -> Thrown {
@@ -183,6 +183,7 @@ impl Vm {
             return self.stack_overflow();
         }
         let error = self.new_error(Standard::SyntaxErrorPrototype, &refusal.message);
+        self.heap.charge(refusal_bytes(&refusal));
         error.edit_untraced().syntax = Some(Box::new(refusal));
         self.throw(error)
     }

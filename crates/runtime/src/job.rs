@@ -46,6 +46,11 @@ impl Trace for Jobs {
 }
 
 impl Jobs {
+    /// Forgets the work of a script that was stopped, which would otherwise go on under the next one's limits.
+    pub(crate) fn abandon(&mut self) {
+        *self = Jobs { sources: std::mem::take(&mut self.sources), ..Jobs::default() };
+    }
+
     pub(crate) fn note_rejection(&mut self, promise: Gc<Instance<Promise>>) {
         if self.rejected.len() == self.rejected.capacity() {
             self.rejected.retain(|promise| !promise.is_handled());

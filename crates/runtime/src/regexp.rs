@@ -78,12 +78,12 @@ impl Trace for RegExpState {
 struct Patterns {
     /// By the hash of source and flags. A full collection drops those that nothing else uses.
     recent: [Option<Gc<Boxed<Pattern>>>; 512],
-    scratch: Rc<RefCell<Scratch>>,
+    scratch: Option<Rc<RefCell<Scratch>>>,
 }
 
 impl Default for Patterns {
     fn default() -> Patterns {
-        Patterns { recent: [None; _], scratch: Rc::default() }
+        Patterns { recent: [None; _], scratch: None }
     }
 }
 
@@ -210,7 +210,9 @@ impl Vm {
         }
         self.heap.charge(regex.memory_size());
         self.barrier(*pattern);
-        let scratch = self.state::<Patterns>().scratch.clone();
+        let limit = self.heap_limit().min(Scratch::DEFAULT_LIMIT);
+        let shared = &mut self.state::<Patterns>().scratch;
+        let scratch = shared.get_or_insert_with(|| Rc::new(Scratch::with_limit(limit).into())).clone();
         Ok(pattern.compiled.get_or_init(|| Box::new(Compiled { regex, names, scratch })))
     }
 

@@ -1,5 +1,7 @@
 //! From source text to a function that can be called.
 
+use std::cell::Cell;
+
 use surmise_bytecode::{Compiled, Options, Source, SyntaxError, TextRef};
 use surmise_regexp::{Flags, Text};
 
@@ -21,15 +23,32 @@ fn validate_regexp(pattern: TextRef<'_>, flags: TextRef<'_>) -> Result<(), Strin
 impl Vm {
     /// Runs one of the compiler's entry points, and throws what it refuses.
     pub fn parse<T>(&mut self, compile: impl FnOnce(&Options) -> Result<T, SyntaxError>) -> JsResult<T> {
-        let options =
-            Options { stack_limit: self.native_limit(), validate_regexp: Some(&validate_regexp), strict: false };
-        compile(&options).map_err(|error| self.throw_syntax_error(error))
+        let objection = Cell::new(None);
+        let supervisor = |bytes| {
+            objection.set(objection.get().or_else(|| self.objection_to(bytes)));
+            objection.get().is_none()
+        };
+        // A short pattern can take far longer to check than any other token.
+        let validate = |pattern: TextRef<'_>, flags: TextRef<'_>| {
+            if supervisor(0) { validate_regexp(pattern, flags) } else { Err(String::new()) }
+        };
+        let result = compile(&Options {
+            stack_limit: self.native_limit(),
+            validate_regexp: Some(&validate),
+            strict: false,
+            supervisor: Some(&supervisor),
+        });
+        match objection.get() {
+            Some(reason) => Err(self.stop(reason)),
+            None => result.map_err(|error| self.throw_syntax_error(error)),
+        }
     }
 
     /// A closure in the current realm over `env`, which is an environment or `undefined`.
     pub fn instantiate(&mut self, compiled: Compiled, env: Value) -> Gc<Object> {
-        self.heap.charge(compiled.template.source.bytes().len());
-        let code = self.new_code(compiled.template);
+        self.heap.charge(compiled.retained_bytes);
+        let source = self.new_boxed(code::Retained(compiled.retained_bytes));
+        let code = self.new_code(compiled.template, Some(source));
         self.link(code, compiled.function);
         let context = self.new_context(code);
         Closure::object(self.new_closure(context, env))

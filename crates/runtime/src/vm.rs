@@ -57,7 +57,7 @@ pub struct Vm {
     pub realm: Gc<Boxed<Realm>>,
     pub(crate) exception: Value,
     /// The pending exception is one that scripts cannot catch.
-    pub(crate) terminating: bool,
+    pub(crate) terminating: Option<Stop>,
     pub interrupt: Arc<Interrupt>,
     /// Where a helper that preserves all registers leaves its result.
     pub helper_result: u64,
@@ -79,6 +79,7 @@ pub struct Vm {
     listener: Option<Box<dyn Listener>>,
     pub(crate) number_strings: NumberStrings,
     pub(crate) jobs: job::Jobs,
+    pub(crate) limits: limits::Limits,
     extensions: Vec<(TypeId, Box<dyn Extension>)>,
 }
 
@@ -117,11 +118,12 @@ impl Vm {
             names: Names::new(&mut store),
             symbols: Symbols::new(&mut store),
             realm: Realm::empty(&mut store),
+            limits: limits::Limits::new(store.heap.limit()),
             store,
             top_frame: std::ptr::null_mut(),
             stack: ValueStack::new(),
             exception: Value::UNDEFINED,
-            terminating: false,
+            terminating: None,
             interrupt,
             helper_result: 0,
             native_limit: 0,
@@ -162,6 +164,16 @@ impl Vm {
         result
     }
 
+    /// Whether this is within [`enter`](Self::enter).
+    pub fn is_entered(&self) -> bool {
+        self.native_base != 0
+    }
+
+    /// How much deeper native recursion may go, in bytes.
+    pub fn stack_room(&self) -> usize {
+        platform::stack_pointer().saturating_sub(self.native_limit)
+    }
+
     /// The lowest address that native recursion may reach.
     pub fn native_limit(&self) -> usize {
         self.native_limit
@@ -182,28 +194,17 @@ impl Vm {
     #[cold]
     fn serve_interrupt(&mut self) -> JsResult<()> {
         self.interrupt.reset(self.native_limit);
+        self.check_stop()?;
         if let Some(kind) = self.heap.wanted() {
             self.collect_garbage(kind);
-            if kind == Collection::Full && self.heap.over_limit() {
-                return Err(self.out_of_memory());
+            if kind == Collection::Full {
+                self.check_heap()?;
             }
         }
         if let Some(tiering) = self.tiering.clone() {
             tiering.poll(self);
         }
         Ok(())
-    }
-
-    /// Checks that an allocation whose size a script chose will fit. May collect.
-    #[inline]
-    pub fn reserve(&mut self, bytes: usize) -> JsResult<()> {
-        if bytes < 1 << 16 || self.heap.has_room(bytes) {
-            return Ok(());
-        }
-        if bytes <= self.heap.limit() {
-            self.collect_garbage(Collection::Full);
-        }
-        if self.heap.has_room(bytes) { Ok(()) } else { Err(self.range_error("Allocation failed: not enough memory")) }
     }
 
     #[inline(never)]

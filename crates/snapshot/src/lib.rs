@@ -69,6 +69,11 @@ impl<'vm> Snapshot<'vm> {
         self.pins
     }
 
+    /// The script is being stopped, and waits only for the compiler.
+    pub fn is_cancelled(&mut self) -> bool {
+        self.vm.is_about_to_stop()
+    }
+
     pub fn addresses(&self) -> Addresses {
         Addresses {
             interrupt: self.vm.interrupt.as_ptr() as usize,

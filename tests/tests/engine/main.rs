@@ -3,6 +3,7 @@
 mod caches;
 mod cases;
 mod generated;
+mod limits;
 mod memory;
 mod syntax;
 mod tiering;

@@ -35,7 +35,7 @@ pub(crate) fn attached_bytes(vm: &mut Vm, buffer: BufferObject) -> JsResult<Span
 
 #[inline]
 fn new_bytes(vm: &mut Vm, length: usize) -> JsResult<Gc<Bytes>> {
-    vm.reserve(length)?;
+    vm.reserve_buffer(length)?;
     Ok(vm.new_bytes(length))
 }
 

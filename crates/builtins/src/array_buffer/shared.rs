@@ -47,7 +47,7 @@ impl SharedBytes for SharedMemory {
 impl SharedMemory {
     pub(super) fn allocate(vm: &mut Vm, length: usize, max_length: Option<usize>) -> JsResult<Buffer> {
         let capacity = max_length.unwrap_or(length);
-        vm.reserve(capacity)?;
+        vm.reserve_buffer(capacity)?;
         let layout = Layout::array::<u64>(capacity.div_ceil(8).max(1)).map_err(|_| allocation_failed(vm))?;
         // SAFETY: the size is not zero.
         let data = NonNull::new(unsafe { alloc::alloc_zeroed(layout) }).ok_or_else(|| allocation_failed(vm))?;

@@ -82,7 +82,7 @@ fn from_keys<T: Lane>(lanes: &mut [T], encoding: Encoding) {
 
 fn sort_keys<T: Lane>(vm: &mut Vm, keys: &mut [T]) -> JsResult<()> {
     /// The library's sort cannot be interrupted, so it gets no more than this at once.
-    const LONGEST_RUN: usize = 1 << 21;
+    const LONGEST_RUN: usize = 1 << 19;
     vm.poll()?;
     if let Some(values) =
         T::max_value().to_u16().map(|max| usize::from(max) + 1).filter(|&values| keys.len() > values / 2)

@@ -12,6 +12,7 @@ use super::assembler::{Assembler, Label, PROPERTY, TYPES};
 use super::control::Control;
 use super::layout::lay_out;
 use super::uses::Uses;
+use crate::Options;
 use crate::template::ExportedSlots;
 use crate::{Const, Constant, Dst, EnvSlot, EvalSite, Function, FunctionKind, GlobalDeclaration, Immediate, Instr};
 use crate::{Reg, Regs, RuntimeOp, SyntaxError, Template, TemplateSite, Text};
@@ -29,14 +30,25 @@ pub(super) struct Unit<'a> {
     pub(super) environments: Vec<Cell<Option<Reg>>>,
     pub(super) exports: ExportedSlots,
     pub(super) builtin: bool,
-    stack_limit: usize,
+    options: Options<'a>,
+    /// Counts the calls of `must_stop`, so that the supervisor is asked only now and then.
+    steps: Cell<u32>,
 }
 
 impl<'a> Unit<'a> {
-    pub(super) fn new(ast: &'a Ast, exports: ExportedSlots, builtin: bool, stack_limit: usize) -> Self {
+    pub(super) fn new(ast: &'a Ast, exports: ExportedSlots, builtin: bool, options: &Options<'a>) -> Self {
         let registers = vec![Cell::new(None); ast.count::<Binding>()];
         let environments = vec![Cell::new(None); ast.count::<Scope>()];
-        Unit { ast, uses: Uses::new(ast), registers, environments, exports, builtin, stack_limit }
+        Unit {
+            ast,
+            uses: Uses::new(ast),
+            registers,
+            environments,
+            exports,
+            builtin,
+            options: *options,
+            steps: Cell::new(0),
+        }
     }
 }
 
@@ -159,7 +171,8 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    pub(super) fn finish(self) -> Result<Function, SyntaxError> {
+    pub(super) fn finish(mut self) -> Result<Function, SyntaxError> {
+        self.report();
         if let Some(error) = self.error {
             return Err(error);
         }
@@ -208,12 +221,23 @@ impl<'a> Compiler<'a> {
     /// Every recursion asks this first, and goes no deeper if the answer is yes.
     pub(super) fn must_stop(&mut self) -> bool {
         let marker = 0u8;
-        if (&raw const marker).addr() < self.unit.stack_limit {
+        if (&raw const marker).addr() < self.unit.options.stack_limit {
             self.fail(ErrorKind::StackOverflow, "Maximum call stack size exceeded");
         } else if self.asm.lines.len() > MAX_INSTRUCTIONS {
             self.too_large();
+        } else if self.unit.steps.replace(self.unit.steps.get().wrapping_add(1)).is_multiple_of(1024) {
+            self.report();
         }
         self.error.is_some()
+    }
+
+    fn report(&mut self) {
+        // Each instruction is also laid out, and in a coroutine gets a set of the live registers.
+        let live_set = if self.kind.is_coroutine() { usize::from(self.register_count) / 8 } else { 0 };
+        let bytes = 2 * size_of_val(&*self.asm.lines) + self.asm.lines.len() * live_set;
+        if self.unit.options.supervisor.is_some_and(|allows| !allows(bytes)) {
+            self.fail(ErrorKind::Syntax, "Compiling was cancelled");
+        }
     }
 
     pub(super) fn emit(&mut self, instr: Instr) {

@@ -77,12 +77,17 @@ impl Template {
     /// # Panics
     /// If the template came in a [`Compiled`], which has its function already.
     pub fn compile(&self, stack_limit: usize) -> Result<Function, SyntaxError> {
+        self.compile_with(&Options { stack_limit, ..Options::default() })
+    }
+
+    /// Like [`compile`](Self::compile), with the stack limit and the supervisor of `options`.
+    pub fn compile_with(&self, options: &Options) -> Result<Function, SyntaxError> {
         match &self.body {
             Body::Compiled(function) => Ok(Function::clone(function)),
             Body::Lazy(lazy) => {
-                let options = Options { stack_limit, validate_regexp: None, strict: self.strict };
+                let options = Options { validate_regexp: None, strict: self.strict, ..*options };
                 let parsed = surmise_parser::parse_function(lazy, &options)?;
-                let unit = Unit::new(&parsed.ast, self.exports.clone(), self.builtin, stack_limit);
+                let unit = Unit::new(&parsed.ast, self.exports.clone(), self.builtin, &options);
                 function::compile_function(&unit, parsed.function, Some(&self.name))
             }
             Body::TopLevel => panic!("top-level code is compiled when it is loaded"),

@@ -14,7 +14,7 @@ pub(super) fn compile_program(
     builtin: bool,
     options: &Options,
 ) -> Result<Compiled, SyntaxError> {
-    let unit = Unit::new(&program.ast, exports, builtin, options.stack_limit);
+    let unit = Unit::new(&program.ast, exports, builtin, options);
     let kind = match program.kind {
         ProgramKind::Script => FunctionKind::Script,
         ProgramKind::Module(_) => FunctionKind::Module,
@@ -28,7 +28,7 @@ pub(super) fn compile_program(
     }
     let span = Span::new(0, program.ast.source().bytes().len() as u32);
     let template = compiler.template_for("".into(), 0, kind, program.strict, span, Body::TopLevel);
-    Ok(Compiled { template, function: compiler.finish()? })
+    Ok(Compiled { template, function: compiler.finish()?, retained_bytes: program.ast.retained_bytes() })
 }
 
 impl Compiler<'_> {

@@ -74,7 +74,7 @@ impl Builder<'_, '_> {
         let bytecode = self.frame().info.bytecode;
         let ends = loop_ends(bytecode);
         let (mut pc, mut is_second_copy) = (start, false);
-        while pc.index() < bytecode.code.len() && self.graph.nodes.len() <= MAX_NODES {
+        while pc.index() < bytecode.code.len() && self.graph.nodes.len() <= MAX_NODES && !self.snapshot.is_cancelled() {
             self.frame_mut().pc = pc;
             self.arrive();
             if let Some(&end) = ends.get(&pc).filter(|_| !self.flow.dead) {

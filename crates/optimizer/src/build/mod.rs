@@ -145,7 +145,7 @@ pub fn build(snapshot: &mut Snapshot<'_>, request: &Request) -> Result<Built, &'
         let start = builder.begin(request);
         builder.walk(start);
         let Builder { graph, retry, .. } = builder;
-        if graph.nodes.len() > MAX_NODES {
+        if graph.nodes.len() > MAX_NODES || snapshot.is_cancelled() {
             break;
         }
         if !retry {

@@ -4,7 +4,6 @@ use crate::program::Register;
 use crate::{MatchError, UNMATCHED};
 
 pub(super) const POLL_INTERVAL: isize = 4096;
-const DEFAULT_LIMIT: usize = 128 << 20;
 /// A stack that has grown past this many frames is freed after the match.
 const RETAINED_FRAMES: usize = 1 << 16;
 
@@ -50,9 +49,11 @@ impl Default for Scratch {
 }
 
 impl Scratch {
+    pub const DEFAULT_LIMIT: usize = 128 << 20;
+
     /// Allows the backtrack stack 128 MiB.
     pub const fn new() -> Self {
-        Self::with_limit(DEFAULT_LIMIT)
+        Self::with_limit(Self::DEFAULT_LIMIT)
     }
 
     /// A match whose backtrack stack would exceed `bytes` ends in [`MatchError::BacktrackLimit`].

@@ -24,6 +24,7 @@ pub trait Methods {
     }
 
     fn prevent_extensions(&self, vm: &mut Vm, object: Gc<Object>) -> JsResult<bool> {
+        vm.reserve_sparse(object)?;
         vm.ordinary_prevent_extensions(object);
         Ok(true)
     }

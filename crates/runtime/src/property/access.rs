@@ -272,7 +272,7 @@ impl Vm {
     pub fn try_store_element(&mut self, object: Gc<Object>, index: u32, value: Value, mode: StoreMode) -> bool {
         if object.dense_element(index as usize).is_some() {
             object.set_dense_element(self, index as usize, value);
-        } else if object.indexing().is_dense() && (mode.defines() || self.inherits_no_elements(object)) {
+        } else if object.can_stay_dense(index) && (mode.defines() || self.inherits_no_elements(object)) {
             object.add_element(self, index, value, Attributes::DEFAULT);
         } else {
             return scalar::store(object, index as usize, value);

@@ -46,6 +46,10 @@ impl Vm {
             return Ok(false);
         }
         let property = descriptor.applied_to(self, current);
+        let turns_sparse = |index| property.attributes != Attributes::DEFAULT || !object.can_stay_dense(index);
+        if key.as_index().is_some_and(turns_sparse) && current.is_none_or(|old| old.attributes != property.attributes) {
+            self.reserve_sparse(object)?;
+        }
         self.put_own(object, key, property);
         Ok(true)
     }
@@ -84,6 +88,9 @@ impl Vm {
             return Ok(false);
         }
         let wanted = wanted.unwrap_or(array.len() as u32);
+        if descriptor.writable == Some(false) || !array.can_hold_densely(self, wanted as usize) {
+            self.reserve_sparse(array.object())?;
+        }
         let reached = if array.is_dense() { wanted } else { self.truncate_sparse(array, wanted) };
         array.set_len(self, reached);
         if descriptor.writable == Some(false) {
