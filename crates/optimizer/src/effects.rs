@@ -103,6 +103,7 @@ impl Op {
                 Reach::Pure => only(Class::Pure),
                 Reach::Allocates => only(Class::Removable),
                 Reach::Throws => Effects { site: Some(site), ..only(Class::Required) },
+                Reach::Invalidates => Effects { invalidates: true, ..only(Class::Required) },
                 Reach::Storage => Effects { writes: Regions::STORAGE, invalidates: true, ..only(Class::Observable) },
                 Reach::Anything => anything(site),
             },

@@ -14,6 +14,8 @@ pub enum Reach {
     Allocates,
     /// Also may give [`Value::EXCEPTION`], which records the stack.
     Throws,
+    /// Nothing that a script can see, but it may fire a watchpoint.
+    Invalidates,
     /// Changes one object's storage, which may fire a watchpoint.
     Storage,
     /// Runs JavaScript.
@@ -82,14 +84,13 @@ helpers! {
         running_context(vm);
         Thrown::encode(vm.load_named(site, object, key, object))
     }
-    /// For a shape that the table lacks.
-    LoadMissed: Anything |vm, object: Value, key: Key, table: &SlotTable| -> Value {
-        running_context(vm);
+    /// For a shape that the table lacks. Gives the hole unless the value can be had without running anything.
+    LoadMissed: Allocates |vm, object: Value, key: Key, table: &SlotTable| -> Value {
         vm.fill_slot_table(table, object, key, false);
-        Thrown::encode(vm.get_value(object, key))
+        vm.plain_value(object, key).unwrap_or(Value::HOLE)
     }
-    /// Comes before a generic store, for a shape that the table lacks.
-    StoreMissed: Storage |vm, object: Value, key: Key, table: &SlotTable| -> usize {
+    /// Tries to add the shape to a table for writing.
+    StoreMissed: Invalidates |vm, object: Value, key: Key, table: &SlotTable| -> usize {
         vm.fill_slot_table(table, object, key, true);
         0
     }

@@ -1,61 +1,69 @@
 //! Sites that have met too many shapes to test for each.
 
-use surmise_bytecode::{Comparison, Instr};
+use surmise_bytecode::Comparison;
+use surmise_deopt::DeoptReason;
 use surmise_feedback::SlotTable;
 use surmise_runtime::helpers::Helper;
 use surmise_runtime::{Slot, Types, Value};
 use surmise_snapshot::Known;
 
 use super::Builder;
-use super::flow::Edge;
 use crate::ir::*;
 use crate::place::Place;
 
 impl Builder<'_, '_> {
-    /// Goes on where the name's slot table knows the object's shape. Gives the place and its base, and the edges
-    /// where it does not.
-    fn find_slot(&mut self, object: NodeId, name: Known, table: usize) -> (Place, NodeId, Vec<Edge>) {
-        let is_cell = self.has_type(object, Types::CELL);
-        if self.may_guess() {
-            self.guard(is_cell, surmise_deopt::DeoptReason::NotObject);
-        }
-        let immediate = self.split(is_cell);
+    /// Guards that the value is a cell, and gives it with its shape's entry in the table.
+    fn find_slot(&mut self, object: NodeId, table: usize) -> (NodeId, NodeId) {
+        self.expect_types(object, Types::CELL, DeoptReason::NotObject);
+        let object = self.represent(object, Repr::Tagged);
         let shape = self.load(Place::SHAPE, object);
-        let entry = self.emit(Op::FindSlot(table), Repr::Int, &[shape]);
-        let is_known = self.compare_with(Comparison::NotEqual, entry, 0);
-        let unknown = self.split(is_known);
+        (object, self.emit(Op::FindSlot(table), Repr::Int, &[shape]))
+    }
+
+    fn slot_place(&mut self, object: NodeId, entry: NodeId, name: Known) -> (Place, NodeId) {
         let place = Place { offset: -(SlotTable::BIAS as i32), ..Place::field(Slot::inline(0), name) };
-        (place, self.emit(Op::SlotAddress, Repr::Word, &[object, entry]), vec![immediate, unknown])
+        (place, self.emit(Op::SlotAddress, Repr::Word, &[object, entry]))
     }
 
-    /// Enters the rare path of [`find_slot`](Self::find_slot), and calls the helper that fills the table.
-    fn miss(&mut self, edges: Vec<Edge>, helper: Helper, object: NodeId, name: Known, table: usize) -> NodeId {
-        self.merge(edges);
-        self.mark_cold();
-        let arguments = [object, self.constant(name), self.word_constant(table as u64)];
-        self.helper(helper, &arguments)
-    }
-
+    /// Bets that no getter or proxy comes, so that the load leaves alone all that is known of memory.
     pub(super) fn load_by_table(&mut self, object: NodeId, name: Known) -> Option<NodeId> {
-        let (table, object) = (self.snapshot.slot_table(name, false)?, self.represent(object, Repr::Tagged));
-        let (place, base, missed) = self.find_slot(object, name, table);
-        let found = self.load(place, base);
-        let found = self.leave_with(found);
-        let slow = self.miss(missed, Helper::LoadMissed, object, name, table);
-        let edges = vec![found, self.leave_with(slow)];
-        Some(self.merge_values(edges))
+        let table = self.may_guess().then(|| self.snapshot.slot_table(name, false))??;
+        let (object, entry) = self.find_slot(object, table);
+        let is_known = self.compare_with(Comparison::NotEqual, entry, 0);
+        let found = |builder: &mut Self| {
+            let (place, base) = builder.slot_place(object, entry, name);
+            builder.load(place, base)
+        };
+        Some(self.choose(is_known, found, |builder| {
+            builder.mark_cold();
+            let arguments = [object, builder.constant(name), builder.word_constant(table as u64)];
+            let value = builder.helper(Helper::LoadMissed, &arguments);
+            let needs_more = builder.is_value(value, Value::HOLE);
+            builder.guard_not(needs_more, DeoptReason::WrongShape);
+            value
+        }))
     }
 
-    pub(super) fn store_by_table(&mut self, instr: &Instr, object: NodeId, name: Known, value: NodeId) -> Option<()> {
-        let table = self.snapshot.slot_table(name, true)?;
-        let [object, value] = [object, value].map(|operand| self.represent(operand, Repr::Tagged));
-        let (place, base, missed) = self.find_slot(object, name, table);
+    /// Bets that every object has the property already.
+    pub(super) fn store_by_table(&mut self, object: NodeId, name: Known, value: NodeId) -> Option<()> {
+        let table = self.may_guess().then(|| self.snapshot.slot_table(name, true))??;
+        let (object, entry) = self.find_slot(object, table);
+        let is_known = self.compare_with(Comparison::NotEqual, entry, 0);
+        let entry = self.choose(
+            is_known,
+            |_| entry,
+            |builder| {
+                builder.mark_cold();
+                let arguments = [object, builder.constant(name), builder.word_constant(table as u64)];
+                builder.helper(Helper::StoreMissed, &arguments);
+                let (_, entry) = builder.find_slot(object, table);
+                let is_known = builder.compare_with(Comparison::NotEqual, entry, 0);
+                builder.guard(is_known, DeoptReason::WrongShape);
+                entry
+            },
+        );
+        let ((place, base), value) = (self.slot_place(object, entry, name), self.tagged(value));
         self.store_at(place, object, base, None, value, Barrier::Slot);
-        let stored = self.leave();
-        self.miss(missed, Helper::StoreMissed, object, name, table);
-        self.generic(instr, false);
-        let edges = vec![stored, self.leave()];
-        self.merge(edges);
         Some(())
     }
 

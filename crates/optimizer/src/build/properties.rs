@@ -272,14 +272,14 @@ impl Builder<'_, '_> {
         slot: PropertySlot,
     ) -> Option<NodeId> {
         let (name, profile) = (self.literal(name), self.snapshot.profile(self.subject(), slot));
-        match self.load_named(object, receiver, name, profile.clone()) {
-            None if object == receiver && matches!(profile, Profile::OwnSlots) => self.load_by_table(object, name),
-            None if object == receiver => {
+        let (by_table, probes) =
+            (matches!(profile, Profile::OwnSlots), matches!(profile, Profile::OwnSlots | Profile::Generic));
+        self.load_named(object, receiver, name, profile)
+            .or_else(|| by_table.then(|| self.load_by_table(object, name))?)
+            .or_else(|| {
                 let (key, site) = (self.constant(name), self.snapshot.site_address(self.subject(), slot));
-                Some(self.cached_load(Helper::LoadNamed, object, key, site, matches!(profile, Profile::Generic)))
-            }
-            specialized => specialized,
-        }
+                (object == receiver).then(|| self.cached_load(Helper::LoadNamed, object, key, site, probes))
+            })
     }
 
     fn write(&mut self, access: Access, object: NodeId, name: Known, value: NodeId) {
@@ -352,9 +352,8 @@ impl Builder<'_, '_> {
     ) -> Option<()> {
         let (name, profile) = (self.literal(name), self.snapshot.profile(self.subject(), slot));
         let by_table = matches!(profile, Profile::OwnSlots) && !mode.defines();
-        let instr = &self.frame().info.bytecode.code[self.frame().pc.index()];
         self.store_named(object, name, value, profile, mode)
-            .or_else(|| by_table.then(|| self.store_by_table(instr, object, name, value))?)
+            .or_else(|| by_table.then(|| self.store_by_table(object, name, value))?)
     }
 
     pub(super) fn load_global(&mut self, name: Const, slot: PropertySlot) -> Option<NodeId> {

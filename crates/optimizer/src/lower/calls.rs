@@ -88,8 +88,8 @@ impl Lowering<'_> {
 
     pub(super) fn helper(&mut self, helper: Helper, arguments: &[ir::Value]) -> ir::Value {
         let (function, mut all) = (self.word(helper.address() as u64), [&[self.vm()], arguments].concat());
-        // What the shared cache lacks may be common, and saving every register would then cost too much.
-        let is_rare = self.is_cold && (helper.reach() < Reach::Anything || helper == Helper::LoadMissed);
+        // A call of JavaScript may be common even on a cold path, and saving every register would then cost too much.
+        let is_rare = self.is_cold && helper.reach() < Reach::Anything;
         if !is_rare || all.len() >= THUNK_PARAMETERS {
             return self.call_address(function, &all, WORD);
         }

@@ -44,4 +44,22 @@ impl Vm {
             table.insert(shape.id(), property.slot);
         }
     }
+
+    /// Reads a name by looking at shapes alone, which changes none of them.
+    pub(crate) fn plain_value(&self, start: Value, key: Key) -> Option<Value> {
+        if let Some(entry) = self.load_cache.find(ShapeId::of(start), key) {
+            return Some(entry.load(start));
+        }
+        let mut member = Some(start.as_object()?);
+        while let Some(object) = member {
+            let is_length = object.kind() == Kind::Array && key == self.names.length;
+            (!object.kind().is_exotic() && !is_length && !self.lacks_function_properties(object)).then_some(())?;
+            if let Some(property) = self.lookup(object, key) {
+                return (!property.attributes.intersects(Attributes::ACCESSOR | Attributes::LAZY))
+                    .then(|| object.slot(property.slot));
+            }
+            member = if key.is_private() { return None } else { self.shape_of(object).prototype() };
+        }
+        Some(Value::UNDEFINED)
+    }
 }
