@@ -23,7 +23,7 @@ pub(crate) static DEFINITIONS: &[Definition] = &[Definition::object(
         Member::method("getOwnPropertyDescriptor", 2, |vm, args| {
             let (target, key) = target_and_key(vm, args, "getOwnPropertyDescriptor")?;
             let property = vm.get_own_property(target, key)?;
-            Ok(property.map_or(Value::UNDEFINED, |property| Descriptor::from(property).to_object(vm).into()))
+            Ok(property.map_or(Value::UNDEFINED, |property| property.to_object(vm).into()))
         }),
         Member::method("getPrototypeOf", 1, |vm, args| {
             let target = target(vm, args, "getPrototypeOf")?;

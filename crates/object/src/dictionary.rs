@@ -121,6 +121,14 @@ impl Store {
         shape
     }
 
+    /// A dictionary with the same keys in the same slots, that no cache knows.
+    pub(crate) fn duplicate_dictionary(&mut self, original: Gc<Boxed<Shape>>) -> Gc<Boxed<Shape>> {
+        let mut shape = original.detached(original.table().duplicate());
+        shape.dictionary = Some(Box::new(Dictionary { gaps: original.state().gaps, ..Dictionary::default() }));
+        self.heap.charge(size_of::<Dictionary>() + shape.slot_count() * KeyTable::ENTRY_BYTES);
+        self.add_shape(shape)
+    }
+
     /// Makes the chain from `prototype` report its changes, and returns the shape that has its epoch. Only the part
     /// before any proxy is covered.
     pub fn watch_chain(&mut self, prototype: Gc<Object>) -> Gc<Boxed<Shape>> {

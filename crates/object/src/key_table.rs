@@ -108,6 +108,12 @@ impl KeyTable {
         table
     }
 
+    /// The same keys and attributes, with nothing known about the fields.
+    pub fn duplicate(&self) -> KeyTable {
+        let entries = self.entries.iter().map(|entry| Entry { field: None, overwritten: false, ..*entry }).collect();
+        KeyTable { entries, index: self.index.clone(), hasher: self.hasher.clone() }
+    }
+
     /// Looks among the first `count` entries. Keys beyond them may be dead, so keys are only ever compared by bits.
     #[inline(always)]
     pub fn find(&self, key: Key, count: usize) -> Option<usize> {

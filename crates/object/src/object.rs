@@ -161,11 +161,12 @@ impl Store {
         }
     }
 
-    /// An object of the same shape with the same named values. The shape must be shared, and have no payload.
+    /// A plain object with the same prototype, properties and elements.
     #[inline]
     pub fn duplicate(&mut self, source: Gc<Object>) -> Gc<Object> {
         let shape = self.shape_of(source);
-        assert!(shape.kind == Kind::Object && !shape.is_dictionary());
+        assert!(shape.kind == Kind::Object);
+        let shape = if shape.is_dictionary() { self.duplicate_dictionary(shape) } else { shape };
         let (inline, used) = (usize::from(shape.inline), shape.slot_count());
         // SAFETY: both objects have the slots that the shape counts.
         unsafe {
@@ -173,6 +174,10 @@ impl Store {
             object.header.extra.set(shape.inline);
             copy_values(object.tail(), std::slice::from_raw_parts(source.tail(), used.min(inline)));
             self.fill_outer_slots(object, &source.slots.get().values()[..used.saturating_sub(inline)]);
+            object.set_indexing(source.indexing());
+            let elements = source.dense_elements();
+            let used = elements.iter().rposition(|value| !value.is_hole()).map_or(0, |last| last + 1);
+            object.elements.set(Storage::starting_with(self, &elements[..used], 0));
             object
         }
     }

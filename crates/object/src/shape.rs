@@ -543,8 +543,11 @@ impl Store {
             named().filter(|key| key.as_index().is_some()).for_each(|key| keys.push(self, key));
             keys.edit(self).sort_unstable_by_key(|key| key.as_index());
         }
+        let indices = keys.len();
         named().filter(|key| key.as_string().is_some()).for_each(|key| keys.push(self, key));
-        named().filter(|key| key.as_symbol().is_some() && !key.is_private()).for_each(|key| keys.push(self, key));
+        if keys.len() - indices < shape.slot_count() {
+            named().filter(|key| key.as_symbol().is_some() && !key.is_private()).for_each(|key| keys.push(self, key));
+        }
         keys
     }
 }

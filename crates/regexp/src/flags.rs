@@ -39,6 +39,12 @@ impl Flags {
         self.intersects(Self::UNICODE | Self::UNICODE_SETS)
     }
 
+    /// In the order of `RegExp.prototype.flags`.
+    #[inline]
+    pub fn letters(self) -> impl Iterator<Item = u8> {
+        (0..LETTERS.len()).filter(move |bit| self.bits() >> bit & 1 != 0).map(|bit| LETTERS[bit])
+    }
+
     pub(crate) fn from_letter(letter: u32) -> Option<Self> {
         LETTERS.iter().position(|&known| u32::from(known) == letter).map(|bit| Self::from_bits_retain(1 << bit))
     }
@@ -46,6 +52,6 @@ impl Flags {
 
 impl fmt::Display for Flags {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.iter().try_for_each(|flag| f.write_char(LETTERS[flag.bits().trailing_zeros() as usize].into()))
+        self.letters().try_for_each(|letter| f.write_char(letter.into()))
     }
 }

@@ -112,7 +112,7 @@ fn hopeless_run(code: &[Instruction], analysis: &Analysis) -> Option<Class> {
 
 impl Window {
     fn new(allowed: &[SymbolSet]) -> Self {
-        let mut forbidden = [u8::MAX; Symbol::COUNT];
+        let mut forbidden = [u8::MAX >> (MAX_WINDOW - allowed.len()); Symbol::COUNT];
         for (offset, set) in allowed.iter().enumerate() {
             set.iter().for_each(|symbol| forbidden[symbol.index()] &= !(1 << offset));
         }
@@ -130,21 +130,36 @@ impl Window {
             while from + WORTHWHILE < haystack.len() && credit >= WORTHWHILE {
                 let skipped = bytes.find(&haystack[from + offset..])?;
                 from += skipped;
-                let mut window = haystack.get(from..from + self.length)?.iter().enumerate();
-                if window.all(|(offset, &byte)| self.forbidden[usize::from(byte)] >> offset & 1 == 0) {
+                let window = haystack.get(from..from + self.length)?;
+                if window.iter().fold(0, |misses, &byte| self.shift_in(misses, byte)) >> (self.length - 1) & 1 == 0 {
                     return Some(from);
                 }
                 from += 1;
                 credit = credit + skipped - WORTHWHILE;
             }
         }
-        let full = 1 << (self.length - 1);
+        let (blocks, rest) = subject[from..].as_chunks::<8>();
         let mut misses = u32::MAX;
-        let end = subject[from..].iter().position(|&unit| {
-            misses = misses << 1 | u32::from(self.forbidden[Symbol::of(unit).index()]);
-            misses & full == 0
-        })?;
-        Some(from + end + 1 - self.length)
+        for block in blocks {
+            from += block.len();
+            if let Some(age) = self.scan(&mut misses, block) {
+                return Some(from - age);
+            }
+        }
+        self.scan(&mut misses, rest).map(|age| subject.len() - age)
+    }
+
+    /// Takes in a few units without branching. Gives how far before their end the first whole window starts.
+    #[inline(always)]
+    fn scan<U: Unit>(&self, misses: &mut u32, units: &[U]) -> Option<usize> {
+        *misses = *misses << units.len() | units.iter().fold(0, |misses, &unit| self.shift_in(misses, unit));
+        let hits = !*misses >> (self.length - 1) & ((1 << units.len()) - 1);
+        Some(hits.checked_ilog2()? as usize + self.length)
+    }
+
+    #[inline(always)]
+    fn shift_in(&self, misses: u32, unit: impl Unit) -> u32 {
+        misses << 1 | u32::from(self.forbidden[Symbol::of(unit).index()])
     }
 }
 

@@ -12,6 +12,7 @@ mod context;
 mod convert;
 pub mod coroutine;
 mod definition;
+mod entries;
 mod enumerate;
 pub mod error;
 mod execute;

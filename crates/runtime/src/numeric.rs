@@ -114,6 +114,9 @@ pub fn to_integer(number: f64) -> f64 {
 pub extern "C" fn remainder(a: f64, b: f64) -> f64 {
     let (whole_a, whole_b) = (a as i64, b as i64);
     let exact = whole_a as f64 == a && whole_b as f64 == b && whole_a < i64::MAX && whole_b < i64::MAX;
+    if a == 0.0 && b > 0.0 {
+        return a;
+    }
     if exact && whole_a > 0 && whole_b > 0 { (whole_a % whole_b) as f64 } else { libm::fmod(a, b) }
 }
 
@@ -123,9 +126,18 @@ pub extern "C" fn power(a: f64, b: f64) -> f64 {
         a * a
     } else if b.is_nan() || (a.abs() == 1.0 && b.is_infinite()) {
         f64::NAN
+    } else if let Some(exact) = whole_power(a, b) {
+        exact
     } else {
         libm::pow(a, b)
     }
+}
+
+/// A power of a positive integer that is a safe integer.
+fn whole_power(a: f64, b: f64) -> Option<f64> {
+    let (base, exponent) = (a as u32, b as u8);
+    (base > 0 && f64::from(base) == a && f64::from(exponent) == b).then_some(())?;
+    u64::from(base).checked_pow(exponent.into()).filter(|&power| power <= MAX_SAFE_INTEGER).map(|power| power as f64)
 }
 
 /// `Math.round`: halves go up.

@@ -145,7 +145,11 @@ pub(crate) fn collect(vm: &mut Vm, constructor: Value, items: Value) -> JsResult
     let mut count = 0;
     iter.for_each(vm, |vm, value| {
         count += 1;
-        define(vm, result, count - 1, value)
+        match result.as_array().filter(|array| species == Species::Plain && array.len() < Array::MAX_DENSE) {
+            Some(array) => array.push(vm, value),
+            None => define(vm, result, count - 1, value)?,
+        }
+        Ok(())
     })?;
     set_length(vm, result, count)?;
     Ok(result.into())

@@ -54,13 +54,16 @@ impl ArrayLike {
     }
 
     /// The index that a relative position names, if it is within the length.
+    #[inline(always)]
     pub fn index(self, vm: &mut Vm, relative: Value) -> JsResult<Option<u64>> {
-        let relative = vm.to_integer(relative)?;
-        let index = if relative < 0.0 { relative + self.length as f64 } else { relative };
-        Ok((0.0..self.length as f64).contains(&index).then_some(index as u64))
+        let relative = relative
+            .as_int()
+            .map_or_else(|| vm.to_integer(relative).map(|whole| whole as i64), |int| Ok(int.into()))?;
+        let index = if relative < 0 { relative + self.length as i64 } else { relative };
+        Ok(u64::try_from(index).ok().filter(|&index| index < self.length))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(self, vm: &mut Vm, index: u64) -> JsResult {
         vm.poll()?;
         match self.object.dense_element(index as usize) {

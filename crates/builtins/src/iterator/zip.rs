@@ -130,9 +130,13 @@ impl Zip {
     }
 
     fn add_keyed(self, vm: &mut Vm, iterables: Gc<Object>, padding: Option<Gc<Object>>) -> JsResult<()> {
-        crate::object::for_each_enumerable(vm, iterables, |vm, key, iterable| {
-            if iterable.is_undefined() { Ok(()) } else { self.add(vm, key, iterable) }
-        })?;
+        vm.for_each_entry(
+            iterables,
+            |_| true,
+            |vm, key, iterable| {
+                if iterable.is_undefined() { Ok(()) } else { self.add(vm, key, iterable) }
+            },
+        )?;
         let Some(padding) = padding else { return Ok(()) };
         for index in 0..self.lanes.len() {
             let value = vm.get(padding, self.lanes[index].key)?;

@@ -55,6 +55,13 @@ impl Decimal {
     }
 
     pub fn rounded(number: f64, count: usize) -> Decimal {
+        // The shortest digits round as the exact ones do, unless they look like a tie or run out too soon.
+        let mut shortest = Decimal::shortest(number);
+        let tail = shortest.digits.get(count..).unwrap_or_default();
+        if number.is_normal() && tail != b"5" && count <= f64::DIGITS as usize {
+            shortest.keep(count);
+            return shortest;
+        }
         let mut decimal = Decimal::parse(number, &format!("{number:.count$e}"));
         // One more digit decides, unless it may itself have been rounded up to five.
         if decimal.digits[count] == b'5' {

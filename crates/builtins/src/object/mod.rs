@@ -5,7 +5,7 @@ mod integrity;
 mod prototype;
 mod tag;
 
-pub(crate) use enumerate::{enumerable_keys, for_each_enumerable};
+pub(crate) use enumerate::enumerable_keys;
 use surmise_runtime::*;
 pub(crate) use tag::tagged_name;
 
@@ -112,7 +112,7 @@ fn has_own(vm: &mut Vm, args: &Args) -> JsResult {
 
 fn get_own_property_descriptor(vm: &mut Vm, args: &Args) -> JsResult {
     let (object, key) = (vm.to_object(args.get(0))?, vm.to_key(args.get(1))?);
-    Ok(vm.get_own_property(object, key)?.map_or(Value::UNDEFINED, |found| Descriptor::from(found).to_object(vm).into()))
+    Ok(vm.get_own_property(object, key)?.map_or(Value::UNDEFINED, |found| found.to_object(vm).into()))
 }
 
 fn define_property(vm: &mut Vm, args: &Args) -> JsResult {
@@ -133,13 +133,17 @@ fn define_all(vm: &mut Vm, object: Gc<Object>, descriptors: Value) -> JsResult {
     let source = vm.to_object(descriptors)?;
     // The lists keep alive what the descriptors refer to.
     let (mut keys, mut kept, mut pending) = (List::new(), List::new(), Vec::new());
-    for_each_enumerable(vm, source, |vm, key, value| {
-        let descriptor = Descriptor::from_value(vm, value)?;
-        keys.push(vm, key);
-        kept.extend(vm, &[descriptor.value, descriptor.get, descriptor.set].map(Option::unwrap_or_default));
-        pending.push(descriptor);
-        Ok(())
-    })?;
+    vm.for_each_entry(
+        source,
+        |_| true,
+        |vm, key, value| {
+            let descriptor = Descriptor::from_value(vm, value)?;
+            keys.push(vm, key);
+            kept.extend(vm, &[descriptor.value, descriptor.get, descriptor.set].map(Option::unwrap_or_default));
+            pending.push(descriptor);
+            Ok(())
+        },
+    )?;
     for (&key, descriptor) in keys.iter().zip(pending) {
         vm.poll()?;
         vm.define_or_throw(object, key, descriptor)?;

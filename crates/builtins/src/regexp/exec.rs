@@ -53,13 +53,13 @@ impl Match for Captures<'_> {
         self.offsets.len() / 2
     }
 
-    #[inline]
+    #[inline(always)]
     fn group(&self, index: usize) -> Option<(Gc<Str>, Range<usize>)> {
         let &[start, end] = self.offsets.as_chunks().0.get(index)?;
         (start != UNMATCHED).then_some((self.subject, start as usize..end as usize))
     }
 
-    #[inline]
+    #[inline(always)]
     fn named_groups(&self, vm: &mut Vm) -> JsResult {
         self.by_name(vm, |vm, index| self.group_value(vm, index))
     }
@@ -67,7 +67,7 @@ impl Match for Captures<'_> {
 
 impl Captures<'_> {
     /// An object with a value for each name, or `undefined` if there are none.
-    #[inline]
+    #[inline(always)]
     fn by_name(&self, vm: &mut Vm, value_of: impl Fn(&mut Vm, usize) -> Value) -> JsResult {
         let compiled = vm.compiled(&self.pattern)?;
         if compiled.names.is_empty() {
@@ -86,10 +86,8 @@ impl Captures<'_> {
     fn by_number(&self, vm: &mut Vm, value_of: impl Fn(&mut Vm, usize) -> Value) -> Gc<Object> {
         let shape = vm.realm.array_shape;
         let array = vm.new_array_of_shape(shape, Indexing::Any, self.group_count());
-        for index in 0..self.group_count() {
-            let value = value_of(vm, index);
-            array.push(vm, value);
-        }
+        array.set_len(vm, self.group_count() as u32);
+        array.edit_elements(vm).iter_mut().enumerate().for_each(|(index, slot)| *slot = value_of(vm, index));
         array.object()
     }
 

@@ -180,7 +180,9 @@ fn flags(vm: &mut Vm, args: &Args) -> JsResult {
             vm.get(object, key).map(|value| if value.is_truthy() { flags | flag } else { flags })
         })?,
     };
-    Ok(vm.new_string(&flags.to_string()).into())
+    let mut letters = smallvec::SmallVec::<[u8; 8]>::new();
+    flags.letters().for_each(|letter| letters.push(letter));
+    Ok(vm.new_string_from(Units::Latin1(&letters)).into())
 }
 
 fn source(vm: &mut Vm, args: &Args) -> JsResult {

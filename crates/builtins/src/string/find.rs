@@ -28,7 +28,7 @@ fn recode<'a>(haystack: Units<'_>, needle: Units<'a>, buffer: &'a mut Recoded) -
             needle.fits_latin1().then(|| buffer.extend(wide.iter().map(|&unit| unit as u8)))?
         }
         (Units::Utf16(_), Units::Latin1(narrow)) => {
-            buffer.extend(narrow.iter().flat_map(|&unit| u16::from(unit).to_ne_bytes()))
+            narrow.iter().flat_map(|&unit| u16::from(unit).to_ne_bytes()).for_each(|byte| buffer.push(byte))
         }
     }
     Some(buffer)

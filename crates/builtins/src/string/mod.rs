@@ -136,6 +136,13 @@ fn value_of(vm: &mut Vm, args: &Args) -> JsResult {
 }
 
 fn from_char_code(vm: &mut Vm, args: &Args) -> JsResult {
+    let as_byte = |code: &Value| u8::try_from(code.as_int()?).ok();
+    if args.len() > 1 && args.all().iter().all(|code| as_byte(code).is_some()) {
+        let bytes = args.all().iter().filter_map(as_byte);
+        return Ok(vm
+            .new_latin1(args.len(), |text| text.iter_mut().zip(bytes).for_each(|(to, byte)| *to = byte))
+            .into());
+    }
     let mut units = smallvec::SmallVec::<[u16; 16]>::with_capacity(args.len());
     for &code in args.all() {
         units.push(vm.to_int32(code)? as u16);

@@ -88,35 +88,30 @@ fn search<U: Unit>(
     }
     let prefilter = &program.prefilter;
     let inside_pair = |position| program.unicode && splits_pair(subject, position);
-    let next_candidate = |mut from| loop {
-        let found = prefilter.find(subject, from)?;
-        if !inside_pair(found) {
-            return Some(found);
+    let (mut start, mut is_prepared) = (start - usize::from(inside_pair(start)), false);
+    loop {
+        let candidate = match mode {
+            Mode::Search => prefilter.find(subject, start),
+            Mode::Sticky => Some(start).filter(|&start| {
+                subject.len().checked_sub(start) >= Some(prefilter.min_length)
+                    && prefilter.entry.contains(Symbol::at(subject, start))
+            }),
+        };
+        let Some(candidate) = candidate else { return Ok(None) };
+        if inside_pair(candidate) {
+            start = candidate + 1;
+            continue;
         }
-        from = found + 1;
-    };
-    let start = start - usize::from(inside_pair(start));
-    let mut candidate = match mode {
-        Mode::Search => next_candidate(start),
-        Mode::Sticky => Some(start).filter(|&start| {
-            subject.len().checked_sub(start) >= Some(prefilter.min_length)
-                && prefilter.entry.contains(Symbol::at(subject, start))
-        }),
-    };
-    if candidate.is_some() {
         // A failed attempt undoes its own captures, so this is needed only once.
-        scratch.prepare(program.registers, program.capture_registers);
-    }
-    while let Some(start) = candidate {
-        if let Some(end) = attempt(program, subject, start, scratch, poll)? {
-            return Ok(Some(start..end));
+        if !std::mem::replace(&mut is_prepared, true) {
+            scratch.prepare(program.registers, program.capture_registers);
         }
-        if mode == Mode::Sticky {
-            break;
+        match attempt(program, subject, candidate, scratch, poll)? {
+            Some(end) => return Ok(Some(candidate..end)),
+            None if mode == Mode::Sticky => return Ok(None),
+            None => start = prefilter.resume_after(subject, candidate),
         }
-        candidate = next_candidate(prefilter.resume_after(subject, start));
     }
-    Ok(None)
 }
 
 #[cold]

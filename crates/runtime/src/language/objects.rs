@@ -25,7 +25,8 @@ pub(super) fn copy_properties(vm: &mut Vm, args: &[Value]) -> JsResult {
 
 pub(super) fn rest(vm: &mut Vm, args: &[Value]) -> JsResult {
     if let [source] = *args
-        && let Some(clone) = source.as_object().and_then(|source| clone_plain(vm, source))
+        && let Some(source) = source.as_object()
+        && let Some(clone) = clone_plain(vm, source)?
     {
         return Ok(clone.into());
     }
@@ -39,23 +40,19 @@ pub(super) fn rest(vm: &mut Vm, args: &[Value]) -> JsResult {
     Ok(target.into())
 }
 
-/// The object's shape, if that lists all its keys and reading them can run no code.
-fn data_shape(vm: &Vm, object: Gc<Object>) -> Option<Gc<Boxed<Shape>>> {
-    let shape = vm.shape_of(object);
-    let is_plain =
-        |property: Property| property.attributes == Attributes::DEFAULT && property.key.as_string().is_some();
-    (object.kind() == Kind::Object
-        && vm.has_only_names(object)
-        && !shape.is_dictionary()
-        && shape.properties().all(is_plain))
-    .then_some(shape)
-}
-
-/// A copy that shares the shape of the original, if a literal could have made that.
-fn clone_plain(vm: &mut Vm, source: Gc<Object>) -> Option<Gc<Object>> {
-    let prototype = vm.realm.existing(Standard::ObjectPrototype);
-    data_shape(vm, source).filter(|shape| shape.prototype() == prototype && shape.is_extensible())?;
-    Some(vm.duplicate(source))
+/// A copy made in bulk, if the original is laid out as assignments to a literal would have left it.
+fn clone_plain(vm: &mut Vm, source: Gc<Object>) -> JsResult<Option<Gc<Object>>> {
+    let shape = vm.shape_of(source);
+    let is_plain = |property: Property| property.attributes == Attributes::DEFAULT && !property.key.is_private();
+    if source.kind() != Kind::Object
+        || shape.prototype() != vm.realm.existing(Standard::ObjectPrototype)
+        || !shape.is_extensible()
+        || !shape.properties().all(is_plain)
+    {
+        return Ok(None);
+    }
+    vm.reserve((shape.slot_count() + source.dense_elements().len()) * size_of::<Value>())?;
+    Ok(Some(vm.duplicate(source)))
 }
 
 fn copy(vm: &mut Vm, target: Gc<Object>, source: Value, excluded: &[Key]) -> JsResult<()> {
@@ -63,19 +60,11 @@ fn copy(vm: &mut Vm, target: Gc<Object>, source: Value, excluded: &[Key]) -> JsR
         return Ok(());
     }
     let source = vm.to_object(source)?;
-    if let Some(shape) = data_shape(vm, source) {
-        let mut wanted = shape.properties().filter(|property| !excluded.contains(&property.key));
-        return wanted
-            .try_for_each(|property| vm.create_data_property(target, property.key, source.slot(property.slot)));
-    }
-    for &key in vm.own_keys(source)?.iter().filter(|key| !excluded.contains(key)) {
-        vm.poll()?;
-        if vm.get_own_property(source, key)?.is_some_and(OwnProperty::is_enumerable) {
-            let value = vm.get(source, key)?;
-            vm.create_data_property(target, key, value)?;
-        }
-    }
-    Ok(())
+    vm.for_each_entry(
+        source,
+        |key| !excluded.contains(&key),
+        |vm, key, value| vm.create_data_property(target, key, value),
+    )
 }
 
 pub(super) fn template_object(vm: &mut Vm, args: &[Value]) -> JsResult {

@@ -324,7 +324,8 @@ impl Vm {
             return self.set_for(wrapper, key, value, target);
         };
         if mode.defines() {
-            return self.define_own_property(object, key, Descriptor::data(value, Attributes::DEFAULT));
+            return Ok(self.try_add_name(object, key, value)
+                || self.define_own_property(object, key, Descriptor::data(value, Attributes::DEFAULT))?);
         }
         if !object.kind().is_exotic()
             && let Some(property) =

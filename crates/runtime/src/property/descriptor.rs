@@ -16,6 +16,17 @@ impl OwnProperty {
         OwnProperty { slot: value, attributes }
     }
 
+    /// What `Object.getOwnPropertyDescriptor` gives.
+    pub fn to_object(self, vm: &mut Vm) -> Gc<Object> {
+        static DATA: [&str; 4] = ["value", "writable", "enumerable", "configurable"];
+        static ACCESSOR: [&str; 4] = ["get", "set", "enumerable", "configurable"];
+        let (names, first, second) = match self.accessor() {
+            Some(Accessor { getter, setter }) => (&ACCESSOR, getter, setter),
+            None => (&DATA, self.slot, self.is_writable().into()),
+        };
+        vm.new_record(names, [first, second, self.is_enumerable().into(), self.is_configurable().into()])
+    }
+
     /// `None` for an accessor.
     #[inline]
     pub fn value(self) -> Option<Value> {

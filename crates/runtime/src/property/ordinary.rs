@@ -203,6 +203,9 @@ impl Vm {
             Found::Property(_) | Found::Nothing => {}
         }
         let Some(receiver) = receiver.as_object() else { return Ok(false) };
+        if self.try_add_name(receiver, key, value) {
+            return Ok(true);
+        }
         match self.get_own_property(receiver, key)? {
             Some(existing) if !existing.is_writable() => Ok(false),
             Some(_) => {
@@ -210,6 +213,21 @@ impl Vm {
             }
             None => self.define_own_property(receiver, key, Descriptor::data(value, Attributes::DEFAULT)),
         }
+    }
+
+    /// Gives a plain, extensible object a name that it lacks, which is how hash maps are filled.
+    #[inline]
+    pub(crate) fn try_add_name(&mut self, object: Gc<Object>, key: Key, value: Value) -> bool {
+        let shape = self.shape_of(object);
+        if object.kind() != Kind::Object
+            || key.as_index().is_some()
+            || !shape.is_extensible()
+            || shape.lookup(key).is_some()
+        {
+            return false;
+        }
+        self.add_property(object, key, value, Attributes::DEFAULT);
+        true
     }
 
     /// Returns whether there was a setter.
