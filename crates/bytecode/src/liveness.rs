@@ -13,10 +13,15 @@ impl<'a> RegSet<'a> {
     }
 
     pub fn iter(self) -> impl Iterator<Item = Reg> + 'a {
-        self.0.iter().enumerate().flat_map(|(word, &bits)| {
-            std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)))
-                .take_while(|&bits| bits != 0)
-                .map(move |bits| Reg(word as u16 * 64 + bits.trailing_zeros() as u16))
+        let (mut word, mut bits) = (0, self.0.first().copied().unwrap_or(0));
+        std::iter::from_fn(move || {
+            while bits == 0 {
+                word += 1;
+                bits = *self.0.get(word)?;
+            }
+            let lowest = bits.trailing_zeros() as u16;
+            bits &= bits - 1;
+            Some(Reg(word as u16 * 64 + lowest))
         })
     }
 }

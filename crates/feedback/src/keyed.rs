@@ -19,6 +19,8 @@ bitflags::bitflags! {
         const MANY_NAMES = 1 << 4;
         /// Something came that has no fast path.
         const GENERIC = 1 << 5;
+        /// Names were looked up in a dictionary, which the shared cache does not serve.
+        const HASH_MAP = 1 << 7;
         /// A `Uint32Array` gave a value beyond the int32s.
         const BIG_UNSIGNED = 1 << 6;
     }
@@ -75,6 +77,7 @@ impl KeyedSite {
         self.named = PropertySite::default();
     }
 
+    #[inline(always)]
     pub fn has_many_names(&self) -> bool {
         self.flags.contains(KeyedFlags::MANY_NAMES)
     }

@@ -374,6 +374,9 @@ pub(crate) unsafe fn run(vm: &mut Vm, start: *mut Frame) -> Value {
                         Instr::GetKeyed { dst, object, key, slot } | Instr::GetPrivate { dst, object, key, slot } => {
                             finish!(dst, or_slow!(fast::load_keyed(vm, sites.get(slot), get!(object), get!(key))))
                         }
+                        Instr::In { dst, key, object, slot } => {
+                            finish!(dst, or_slow!(fast::has_element(sites.get(slot), get!(object), get!(key))))
+                        }
                         Instr::SetKeyed { object, key, src, slot, .. } => {
                             or_slow!(fast::store_keyed(vm, sites.get(slot), get!(object), get!(key), get!(src)));
                             advance!(1)
@@ -444,7 +447,6 @@ pub(crate) unsafe fn run(vm: &mut Vm, start: *mut Frame) -> Value {
                         | Instr::ToString { .. }
                         | Instr::Typeof { .. }
                         | Instr::InstanceOf { .. }
-                        | Instr::In { .. }
                         | Instr::DefineKeyed { .. }
                         | Instr::SetPrivate { .. }
                         | Instr::DefinePrivate { .. }

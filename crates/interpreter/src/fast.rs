@@ -1,5 +1,7 @@
 //! Operations that need no frame. Each gives `None`, or the hole, and has done nothing, if the slow path must run.
 
+use std::cmp::Ordering;
+
 use surmise_bytecode::Comparison;
 use surmise_feedback::{Action, Entry, KeyedSite, Operands, PropertySite};
 use surmise_runtime::*;
@@ -60,8 +62,17 @@ pub fn compare(op: Comparison, a: Value, b: Value, seen: &mut Operands) -> Optio
         Comparison::NotEqual | Comparison::StrictNotEqual => {
             equal(op == Comparison::StrictNotEqual, a, b, seen).map(|equal| !equal)
         }
-        Comparison::Less | Comparison::LessEqual | Comparison::Greater | Comparison::GreaterEqual => None,
+        Comparison::Less | Comparison::LessEqual | Comparison::Greater | Comparison::GreaterEqual => {
+            order_strings(a, b, seen).map(|order| op.holds(order, Ordering::Equal))
+        }
     }
+}
+
+#[inline(never)]
+fn order_strings(a: Value, b: Value, seen: &mut Operands) -> Option<Ordering> {
+    let order = a.as_string()?.flat_units()?.cmp(&b.as_string()?.flat_units()?);
+    seen.note(Types::STRING);
+    Some(order)
 }
 
 /// For operands that are not both numbers.
@@ -127,6 +138,14 @@ pub fn load_keyed(vm: &Vm, site: &mut KeyedSite, target: Value, key: Value) -> O
     };
     site.note_indexing(object.indexing());
     Some(value)
+}
+
+#[inline(always)]
+pub fn has_element(site: &mut KeyedSite, target: Value, key: Value) -> Option<Value> {
+    let object = target.as_object()?;
+    object.dense_element(key.as_int()? as isize as usize)?;
+    site.note_indexing(object.indexing());
+    Some(Value::TRUE)
 }
 
 #[inline(always)]

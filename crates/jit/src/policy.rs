@@ -122,6 +122,30 @@ impl Jit {
             None => code::install(vm, owner, self.compiler.borrow_mut().run(job).code),
         }
     }
+
+    /// Code for the middle of a function is only worth having where one run is long, or starts there. Otherwise the
+    /// function is compiled for its next call.
+    ///
+    /// # Safety
+    /// As for [`Tiering::hot_entry`].
+    #[cold]
+    unsafe fn request_entry(&self, vm: &mut Vm, frame: *mut Frame, pc: Pc, slot: EntrySlot) {
+        // SAFETY: the caller's promise: the live registers hold values.
+        let (context, stops, read) =
+            unsafe { ((*frame).context, (*frame).stops, |reg| Frame::register(frame, reg).read()) };
+        let (body, closure) =
+            (context.code.body(), Closure::of(read(Reg::CALLEE)).expect("a frame's callee is a closure"));
+        let resumes = matches!(body.function.code[..pc.index()].last(), Some(Instr::Resume { .. }));
+        if stops < LONG_RUN_STOPS && !resumes && self.mode == Mode::Background {
+            if closure.context == context {
+                self.hot_call(vm, closure);
+            }
+        } else if !context.site(slot).compiling {
+            let types = |value: Value| if value.is_hole() { Types::ANY } else { Types::of(value) };
+            let registers = body.liveness().before(pc).iter().map(|reg| (reg, types(read(reg)))).collect();
+            self.request(vm, closure, context, Start::Replace { pc, registers }, Some((pc, slot)));
+        }
+    }
 }
 
 impl Tiering for Jit {
@@ -139,33 +163,16 @@ impl Tiering for Jit {
     }
 
     unsafe fn hot_entry(&self, vm: &mut Vm, frame: *mut Frame, pc: Pc, slot: EntrySlot) -> Option<JsResult> {
-        // SAFETY: the caller's promise: the live registers hold values.
-        let (context, stops, read) =
-            unsafe { ((*frame).context, (*frame).stops, |reg| Frame::register(frame, reg).read()) };
-        let waiting =
-            || Some(context.site(slot).code).filter(|code| !code.is_hole()).and_then(Value::as_boxed::<Optimized>);
-        // Code for the middle of a function is only worth having where one run is long, or starts there.
-        let resumes = pc
-            .0
-            .checked_sub(1)
-            .is_some_and(|before| matches!(context.code.body().function.code[before as usize], Instr::Resume { .. }));
-        if waiting().is_none() && stops < LONG_RUN_STOPS && !resumes && self.mode == Mode::Background {
-            Closure::of(read(Reg::CALLEE))
-                .filter(|closure| closure.context == context)
-                .inspect(|&closure| self.hot_call(vm, closure));
-        } else if waiting().is_none() && !context.site(slot).compiling {
-            let types = |value: Value| if value.is_hole() { Types::ANY } else { Types::of(value) };
-            let registers =
-                context.code.body().liveness().before(pc).iter().map(|reg| (reg, types(read(reg)))).collect();
-            self.request(
-                vm,
-                Closure::of(read(Reg::CALLEE))?,
-                context,
-                Start::Replace { pc, registers },
-                Some((pc, slot)),
-            );
+        // SAFETY: the caller's promise.
+        let context = unsafe { (*frame).context };
+        if context.site(slot).code.is_hole() {
+            // SAFETY: as above.
+            unsafe { self.request_entry(vm, frame, pc, slot) };
         }
-        let code = waiting().filter(|_| vm.stack_room() >= STACK_NEEDED)?;
+        let code = Some(context.site(slot).code)
+            .filter(|code| !code.is_hole())?
+            .as_boxed::<Optimized>()
+            .filter(|_| vm.stack_room() >= STACK_NEEDED)?;
         if code.pins.assumptions.are_broken() {
             code::discard(vm, code);
             return None;

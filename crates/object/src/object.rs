@@ -246,7 +246,9 @@ impl Store {
         attributes: Attributes,
     ) {
         let shape = self.shape_of(object);
-        if attributes == property.attributes {
+        // Adding a setter to a getter is a definition like any other, after which the pair can count as constant.
+        let is_new_pair = shape.is_dictionary() && attributes.contains(Attributes::ACCESSOR);
+        if attributes == property.attributes && !is_new_pair {
             if object.slot(property.slot) != value {
                 self.overwrite_property(object, property, value);
             }

@@ -48,8 +48,10 @@ impl Region {
     /// Only the runtime writes it.
     const RUNTIME: Region = Region(8);
 
+    const ENUMERATION: Region = Region(9);
+
     fn variable(slot: EnvSlot) -> Region {
-        Region(9 + (slot.0 % 55) as u8)
+        Region(10 + (slot.0 % 54) as u8)
     }
 
     fn field(name: Known) -> Region {
@@ -127,6 +129,16 @@ impl Place {
     /// From the object if the slot is in it, and otherwise from its [`SLOTS`](Self::SLOTS).
     pub fn field(slot: Slot, name: Known) -> Place {
         Place::new(slot.offset() as i32, Width::Tagged, Region::field(name))
+    }
+
+    /// The getter or the setter of a pair.
+    pub fn accessor(is_setter: bool) -> Place {
+        Place::new(layout::FIRST_VALUE, Width::Tagged, Region::FIXED).at(is_setter.into())
+    }
+
+    /// A word of the state of a `for`-`in` loop.
+    pub fn enumeration(offset: usize, width: Width) -> Place {
+        Place::new(offset as i32, width, Region::ENUMERATION)
     }
 
     pub fn scalar(scalar: Scalar) -> Place {

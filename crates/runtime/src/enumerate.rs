@@ -4,13 +4,14 @@ use hashbrown::HashSet;
 
 use crate::*;
 
-struct Enumeration {
-    object: Option<Gc<Object>>,
+/// The state of one loop. Optimized code steps through it in line while the shape is unchanged.
+pub struct Enumeration {
+    pub object: Option<Gc<Object>>,
     /// Strings.
-    keys: Gc<Values>,
-    position: usize,
+    pub keys: Gc<Values>,
+    pub position: u32,
     /// While the object has this shape, none of the keys has been deleted.
-    unchanged_shape: ShapeId,
+    pub unchanged_shape: ShapeId,
 }
 
 impl Trace for Enumeration {
@@ -101,7 +102,7 @@ impl Vm {
     #[inline(always)]
     pub fn next_key(&mut self, keys: Value) -> JsResult<Option<Value>> {
         let state = keys.as_boxed::<Enumeration>().expect("made by `open_keys`");
-        while let Some((object, &name)) = state.object.zip(state.keys.as_slice().get(state.position)) {
+        while let Some((object, &name)) = state.object.zip(state.keys.as_slice().get(state.position as usize)) {
             state.edit_untraced().position += 1;
             if object.shape_id() == state.unchanged_shape || self.still_has(object, state.keys, name)? {
                 return Ok(Some(name));

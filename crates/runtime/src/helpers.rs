@@ -67,6 +67,12 @@ helpers! {
         running_context(vm);
         Thrown::encode(vm.call_window(window, count))
     }
+    /// The callee is known to be native.
+    CallNative: Anything |vm, window: *const Value, count: usize| -> Value {
+        let native = window.read().assume::<Instance<Native>>();
+        vm.realm = native.realm;
+        Thrown::encode((native.builtin.call)(vm, &Args::new(window, count, Value::UNDEFINED)))
+    }
     Construct: Anything |vm, window: *mut Value, count: usize, new_target: Value| -> Value {
         running_context(vm);
         Thrown::encode(vm.construct_window(window, count, new_target))
@@ -118,6 +124,10 @@ helpers! {
     }
     StrictlyEqual: Pure |vm, a: Value, b: Value| -> Value {
         vm.strictly_equal(a, b).into()
+    }
+    /// Gives -1, 0 or 1.
+    OrderStrings: Pure |vm, a: Gc<Str>, b: Gc<Str>| -> Value {
+        Value::int(a.units(vm).cmp(&b.units(vm)) as i32)
     }
     Truncate: Pure |_vm, double: u64| -> i64 {
         numeric::to_int32(f64::from_bits(double)).into()

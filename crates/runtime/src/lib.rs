@@ -49,6 +49,7 @@ pub use code::{Body, Code};
 pub use context::{Context, EntryPoint, Failures};
 pub use convert::Hint;
 pub use definition::{Definition, Member};
+pub use enumerate::Enumeration;
 pub use error::{JsResult, Thrown};
 pub use execute::Activation;
 pub use families::{Branch, Second, binary_parts, branch_parts, unary_parts};

@@ -88,6 +88,10 @@ impl Snapshot<'_> {
         Some(value.present()?.as_string()?.len() as i32)
     }
 
+    pub fn sole_unit(&self, value: Known) -> Option<u16> {
+        value.present()?.as_string().filter(|string| string.len() == 1)?.flat_units()?.get(0)
+    }
+
     pub fn is_atom(&self, value: Known) -> bool {
         value.present().and_then(Value::as_string).is_some_and(|string| string.is_atom())
     }

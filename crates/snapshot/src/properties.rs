@@ -33,12 +33,18 @@ pub enum Access {
     Slot(Location),
     /// Calls this getter or setter.
     Call(Known),
+    /// Calls the getter or setter of whichever pair is in the slot.
+    CallPair(Location),
     ArrayLength,
     StringLength,
     Add {
         location: Location,
         next: ShapeId,
     },
+}
+
+fn own_pair(entry: &Entry) -> Access {
+    Access::CallPair(Location { holder: None, slot: entry.slot, types: Types::ANY })
 }
 
 impl Snapshot<'_> {
@@ -110,7 +116,11 @@ impl Snapshot<'_> {
     }
 
     fn call_of(&mut self, pair: Access, half: fn(Accessor) -> Value) -> Option<Access> {
-        let Access::Constant(pair) = pair else { return None };
+        let pair = match pair {
+            Access::Constant(pair) => pair,
+            Access::Slot(location) => return Some(Access::CallPair(location)),
+            _ => return None,
+        };
         Some(half(Accessor::in_slot(pair.value())))
             .filter(|function| function.is_callable())
             .map(|function| Access::Call(self.known(function)))
@@ -136,7 +146,7 @@ impl Snapshot<'_> {
                 Some(Access::Slot(Location { holder: None, slot: entry.slot, types: field.representation() }))
             }
             Action::Load | Action::LoadInherited | Action::Accessor => {
-                let holder = entry.holder().or(receiver)?;
+                let Some(holder) = entry.holder().or(receiver) else { return Some(own_pair(&entry)) };
                 let read = self.read_known(holder, self.vm.lookup(holder, key)?);
                 if entry.action == Action::Accessor {
                     self.call_of(read, |accessor| accessor.getter)
@@ -146,6 +156,13 @@ impl Snapshot<'_> {
             }
             Action::None | Action::Replace | Action::Add | Action::Shape => None,
         }
+    }
+
+    /// Whether objects of this shape have the name, or inherit it.
+    pub fn has(&mut self, shape: ShapeId, name: Known) -> Option<Access> {
+        let entry = self.vm.plan_load(shape, Key::of_name(name.present()?)?).filter(|_| !shape.is_primitive())?;
+        self.watch_chain_of(&entry);
+        Some(Access::Constant(Known::immediate(Value::bool(entry.action != Action::Absent))))
     }
 
     /// How to write `name` in an object of this shape, if the interpreter has prepared the way.
@@ -167,7 +184,7 @@ impl Snapshot<'_> {
             Action::Replace => Some(Access::Slot(location)),
             Action::Add => Some(Access::Add { location, next: self.pin_shape(entry.next_shape()) }),
             _ => {
-                let holder = entry.holder()?;
+                let Some(holder) = entry.holder() else { return Some(own_pair(&entry)) };
                 let pair = self.read_known(holder, self.vm.lookup(holder, key)?);
                 self.call_of(pair, |accessor| accessor.setter)
             }

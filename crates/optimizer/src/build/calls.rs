@@ -137,7 +137,8 @@ impl Builder<'_, '_> {
             };
             (call.callee, call.this) = (self.resolve(call.callee), self.resolve(call.this));
         }
-        self.emit_call(call, CallKind::Through(Helper::Call))
+        let is_native = self.known(call.callee).and_then(|known| self.snapshot.kind(known)) == Some(Kind::Native);
+        self.emit_call(call, CallKind::Through(if is_native { Helper::CallNative } else { Helper::Call }))
     }
 
     /// The callee is known to be a closure with this context.

@@ -2,6 +2,7 @@
 
 use surmise_bytecode::{Comparison, TypeName};
 use surmise_deopt::DeoptReason;
+use surmise_runtime::helpers::Helper;
 use surmise_runtime::{Kind, Types, Value};
 
 use super::Builder;
@@ -243,6 +244,9 @@ impl Builder<'_, '_> {
             Comparison::Equal => NUMERIC - Types::NULLISH,
             _ => NUMERIC,
         };
+        if let Some((a, b)) = self.code_unit(a).zip(self.code_unit(b)) {
+            return Some(self.compare_ints(op, a, b));
+        }
         if converts.contains(left | right) {
             if is_equality {
                 self.expect_types(a, converts, DeoptReason::NotNumber);
@@ -257,7 +261,7 @@ impl Builder<'_, '_> {
         match op {
             Comparison::StrictEqual => Some(self.strictly_equal(a, left, b, right)),
             Comparison::Equal => self.loosely_equal(a, left, b, right),
-            _ => None,
+            _ => (left | right == Types::STRING).then(|| self.order_strings(op, a, b)),
         }
     }
 
@@ -276,6 +280,22 @@ impl Builder<'_, '_> {
         }
         let (a, b) = (self.tagged(a), self.tagged(b));
         self.test(Op::StrictlyEqual(self.types(a), self.types(b)), &[a, b])
+    }
+
+    /// The only unit of a string that is known to have one.
+    fn code_unit(&mut self, string: NodeId) -> Option<NodeId> {
+        match self.op(string) {
+            Op::UnitString => Some(self.input(string, 0)),
+            Op::Constant(known) => self.snapshot.sole_unit(known).map(|unit| self.int_constant(unit.into())),
+            _ => None,
+        }
+    }
+
+    fn order_strings(&mut self, op: Comparison, a: NodeId, b: NodeId) -> NodeId {
+        let [a, b] = [a, b].map(|side| self.stringified(side, Types::STRING));
+        let order = self.helper(Helper::OrderStrings, &[a, b]);
+        let order = self.emit(Op::UnboxInt, Repr::Int, &[order]);
+        self.compare_with(op, order, 0)
     }
 
     fn loosely_equal(&mut self, a: NodeId, left: Types, b: NodeId, right: Types) -> Option<NodeId> {

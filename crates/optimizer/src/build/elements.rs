@@ -257,7 +257,11 @@ impl Builder<'_, '_> {
 
     pub(super) fn has_element(&mut self, object: NodeId, key: NodeId, slot: KeyedSlot) -> Option<NodeId> {
         let profile = self.snapshot.keyed(self.subject(), slot);
-        let Plan::Indexed(groups) = self.plan_keyed(object, key, slot, &profile) else { return None };
+        let groups = match self.plan_keyed(object, key, slot, &profile) {
+            Plan::Indexed(groups) => groups,
+            Plan::Named(name, shapes) => return self.has_named(object, name, shapes),
+            Plan::Generic => return None,
+        };
         groups.iter().all(|group| group[0].is_dense()).then_some(())?;
         let misses = self.tolerates(profile.flags, &groups)?;
         let index = self.index(key, profile.flags);

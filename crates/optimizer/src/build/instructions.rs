@@ -117,7 +117,9 @@ impl Builder<'_, '_> {
             let (seen, b) = (self.seen(slot), self.second(b));
             return self.compare(op, self.get(a), b, seen.0).map(|test| self.branch(test, when, to));
         }
-        match instr.result().filter(|_| !matches!(instr, Instr::IteratorOpen { .. } | Instr::IteratorNext { .. })) {
+        match instr.result().filter(|_| {
+            !matches!(instr, Instr::IteratorOpen { .. } | Instr::IteratorNext { .. } | Instr::KeysNext { .. })
+        }) {
             Some(dst) => self.value_of(instr).map(|result| self.set(Dst(dst), result)),
             None => self.statement(instr),
         }
@@ -324,6 +326,7 @@ impl Builder<'_, '_> {
                 self.set(Dst(cursor.0), next);
                 self.set(dst, value);
             }
+            Instr::KeysNext { dst, keys, done } => self.next_key(instr, dst, self.get(keys), done),
             Instr::Suspend { coroutine, result } => {
                 let live = self.frame().info.liveness.before(here.next()).iter();
                 let resume_at = self.word_constant(here.next().0.into());

@@ -16,6 +16,7 @@ mod generic;
 mod inline;
 mod instructions;
 mod intrinsics;
+mod iteration;
 mod loops;
 mod megamorphic;
 mod memory;

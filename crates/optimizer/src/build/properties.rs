@@ -126,7 +126,7 @@ impl Builder<'_, '_> {
                 self.learn_types(value, location.types);
                 value
             }
-            Access::Call(getter) => self.call_accessor(getter, receiver, Vec::new()),
+            Access::Call(_) | Access::CallPair(_) => self.call_accessor(access, object, receiver, name, None),
             Access::ArrayLength => {
                 let length = self.load(Place::ARRAY_LENGTH, object);
                 let length = self.emit(Op::UnsignedToDouble, Repr::Double, &[length]);
@@ -145,9 +145,25 @@ impl Builder<'_, '_> {
         length
     }
 
-    fn call_accessor(&mut self, function: Known, this: NodeId, arguments: Vec<NodeId>) -> NodeId {
-        let callee = self.constant(function);
-        self.call(Call { callee, this, new_target: None, arguments }, 1.0)
+    fn call_accessor(
+        &mut self,
+        access: Access,
+        object: NodeId,
+        this: NodeId,
+        name: Known,
+        value: Option<NodeId>,
+    ) -> NodeId {
+        let callee = match access {
+            Access::CallPair(location) => {
+                let pair = self.read(Access::Slot(location), object, this, name);
+                let function = self.load(Place::accessor(value.is_some()), pair);
+                self.expect_types(function, Types::OBJECT, DeoptReason::WrongValue);
+                function
+            }
+            Access::Call(function) => self.constant(function),
+            _ => unreachable!("not an accessor"),
+        };
+        self.call(Call { callee, this, new_target: None, arguments: value.into_iter().collect() }, 1.0)
     }
 
     /// `None` if the access must be generic.
@@ -286,8 +302,8 @@ impl Builder<'_, '_> {
         let (location, next) = match access {
             Access::Slot(location) => (location, None),
             Access::Add { location, next } => (location, Some(next)),
-            Access::Call(setter) => {
-                self.call_accessor(setter, object, vec![value]);
+            Access::Call(_) | Access::CallPair(_) => {
+                self.call_accessor(access, object, object, name, Some(value));
                 return;
             }
             Access::Constant(_) | Access::ArrayLength | Access::StringLength => unreachable!("not a way to store"),
@@ -375,6 +391,14 @@ impl Builder<'_, '_> {
         self.rely_on_assumptions();
         self.write(access, value, name, value);
         Some(())
+    }
+
+    /// `name in object`
+    pub(super) fn has_named(&mut self, object: NodeId, name: Known, profile: Profile) -> Option<NodeId> {
+        let shapes = self.shapes_of(object, profile)?;
+        let cases = self.cases(&shapes, false, |builder, shape| builder.snapshot.has(shape, name))?;
+        self.rely_on_assumptions();
+        Some(self.on_shapes(object, &cases, |builder, &access| builder.read(access, object, object, name)))
     }
 
     pub(super) fn get_prototype(&mut self, object: NodeId, slot: PropertySlot) -> Option<NodeId> {

@@ -158,6 +158,9 @@ impl Vm {
 
     /// `target[key]`
     pub fn load_keyed(&mut self, site: &mut KeyedSite, target: Value, key: Value) -> JsResult {
+        if let Some((map, property)) = self.map_entry(site, target, key) {
+            return Ok(map.slot(property.slot));
+        }
         let (key, named) = self.classify(site, target, key)?;
         if named {
             return self.load_named(&mut site.named, target, key, target);
@@ -177,6 +180,15 @@ impl Vm {
         }
     }
 
+    /// The plain data property that a hash map has for a key which is already interned.
+    #[inline(always)]
+    fn map_entry(&self, site: &mut KeyedSite, target: Value, key: Value) -> Option<(Gc<Object>, Property)> {
+        let object = target.as_object().filter(|object| site.has_many_names() && object.kind() == Kind::Object)?;
+        let shape = Some(self.shape_of(object)).filter(|shape| shape.is_dictionary())?;
+        site.flags |= KeyedFlags::HASH_MAP;
+        Some((object, shape.lookup(Key::of_name(key)?).filter(|property| property.attributes == Attributes::DEFAULT)?))
+    }
+
     /// `target[key] = value`
     pub fn store_keyed(
         &mut self,
@@ -186,6 +198,10 @@ impl Vm {
         value: Value,
         mode: StoreMode,
     ) -> JsResult<()> {
+        if let Some((map, property)) = self.map_entry(site, target, key).filter(|_| !mode.defines()) {
+            self.overwrite_property(map, property, value);
+            return Ok(());
+        }
         let (key, named) = self.classify(site, target, key)?;
         if named {
             return self.store_named(&mut site.named, target, key, value, mode);
@@ -207,17 +223,20 @@ impl Vm {
 
     /// `key in target`
     pub fn has_at_site(&mut self, site: &mut KeyedSite, key: Value, target: Value) -> JsResult<bool> {
-        match key.as_int().filter(|&index| index >= 0).zip(target.as_object()) {
-            Some((index, object)) => {
-                site.note_indexing(object.indexing());
-                if object.dense_element(index as usize).is_some() {
-                    return Ok(true);
-                }
-                site.flags |= miss_flags(target, index as usize);
-            }
-            None => site.flags |= KeyedFlags::GENERIC,
+        let Some(object) = target.as_object() else {
+            site.flags |= KeyedFlags::GENERIC;
+            return self.has_keyed(key, target);
+        };
+        let (key, named) = self.classify(site, target, key)?;
+        let entry = if named && !site.named.is_megamorphic() {
+            site.named.find(object.shape_id()).copied().or_else(|| self.learn_load(&mut site.named, target, key))
+        } else {
+            self.load_cache.find(object.shape_id(), key).copied()
+        };
+        match entry {
+            Some(entry) => Ok(entry.action != surmise_feedback::Action::Absent),
+            None => self.has_property(object, key),
         }
-        self.has_keyed(key, target)
     }
 }
 
