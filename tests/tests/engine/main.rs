@@ -3,6 +3,7 @@
 mod caches;
 mod cases;
 mod generated;
+mod graphs;
 mod limits;
 mod memory;
 mod syntax;
