@@ -29,7 +29,8 @@ impl Exit {
         });
         let failure = &mut failures[index].1;
         failure.count = failure.count.saturating_add(1);
-        failure.guessed_wrong |= !matches!(self.reason, DeoptReason::NeverRan | DeoptReason::WrongTarget);
+        failure.guessed_wrong |=
+            !matches!(self.reason, DeoptReason::NeverRan | DeoptReason::WrongTarget | DeoptReason::WrongShape);
     }
 }
 

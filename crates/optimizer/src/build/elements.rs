@@ -121,7 +121,7 @@ impl Builder<'_, '_> {
     pub(super) fn expect_dense_array(&mut self, array: NodeId) -> NodeId {
         let indexing = self.indexing_of(array);
         let is_dense = self.has_indexing(indexing, &ARRAYS);
-        self.guard(is_dense, DeoptReason::WrongShape);
+        self.guard(is_dense, DeoptReason::WrongType);
         indexing
     }
 

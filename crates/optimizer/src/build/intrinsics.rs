@@ -55,7 +55,7 @@ impl Builder<'_, '_> {
                 self.expect_types(this, Types::OBJECT, DeoptReason::NotObject);
                 let indexing = self.load(Place::INDEXING, this);
                 let is_direct = self.compare_with(Comparison::GreaterEqual, indexing, Indexing::Int8Array as i32);
-                self.guard(is_direct, DeoptReason::WrongShape);
+                self.guard(is_direct, DeoptReason::WrongType);
                 Some(self.extent(this, Indexing::Int8Array).0)
             }
             (_, arguments) if arguments.iter().all(|&argument| self.types(argument).intersects(NUMERIC)) => {

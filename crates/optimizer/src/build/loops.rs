@@ -8,7 +8,7 @@ use std::rc::Rc;
 use hashbrown::HashMap;
 use surmise_bytecode::{Function, Instr, Operand, Pc, Reg};
 use surmise_deopt::DeoptReason;
-use surmise_runtime::{Kind, Types, layout};
+use surmise_runtime::Types;
 
 use super::facts::Range;
 use super::virtuals::Cell;
@@ -129,7 +129,9 @@ impl Builder<'_, '_> {
         self.arrive();
 
         let (carried, variables): (Vec<Reg>, Vec<Reg>) = self.loop_variables(end).into_iter().partition(|&reg| {
-            self.can_carry(reg) && !pessimistic && !self.hints.escaping.contains(&path.then(reg.0.into()))
+            self.sole_plain_object(self.get(reg)).is_some()
+                && !pessimistic
+                && !self.hints.escaping.contains(&path.then(reg.0.into()))
         });
         for &reg in &variables {
             self.expect_like(self.get(reg), hint.types.get(&Variable::Register(reg)).copied().unwrap_or_default());
@@ -233,13 +235,6 @@ impl Builder<'_, '_> {
         (variable, repr, types, self.represent(value, repr))
     }
 
-    /// Whether the register alone holds a virtual plain object, so that another can take its place each time round.
-    fn can_carry(&self, reg: Reg) -> bool {
-        let id = self.get(reg);
-        let is_plain = |cell: &Rc<Cell>| (cell.contents.header >> (8 * layout::KIND)) as u8 == Kind::Object as u8;
-        self.virtual_cell(id).is_some_and(is_plain) && self.references_to(id) == 1
-    }
-
     fn watched_objects(&self, path: Path, carried: &[Reg]) -> Vec<Watched> {
         let watch = |&(id, _): &(NodeId, _)| {
             let (cell, register) = (
@@ -296,7 +291,9 @@ impl Builder<'_, '_> {
 
     /// The cell that stands for a watched one at the back edge, if it is still virtual and of the same form.
     fn successor_cell(&self, object: &Watched) -> Option<Rc<Cell>> {
-        let id = object.register.map_or(Some(object.id), |reg| self.can_carry(reg).then(|| self.get(reg)))?;
+        let id = object
+            .register
+            .map_or(Some(object.id), |reg| self.sole_plain_object(self.get(reg)).map(|_| self.get(reg)))?;
         self.virtual_cell(id).filter(|cell| cell.contents.header == object.cell.contents.header).cloned()
     }
 

@@ -39,7 +39,7 @@ impl Builder<'_, '_> {
             let arguments = [object, builder.constant(name), builder.word_constant(table as u64)];
             let value = builder.helper(Helper::LoadMissed, &arguments);
             let needs_more = builder.is_value(value, Value::HOLE);
-            builder.guard_not(needs_more, DeoptReason::WrongShape);
+            builder.guard_not(needs_more, DeoptReason::WrongType);
             value
         }))
     }
@@ -58,7 +58,7 @@ impl Builder<'_, '_> {
                 builder.helper(Helper::StoreMissed, &arguments);
                 let (_, entry) = builder.find_slot(object, table);
                 let is_known = builder.compare_with(Comparison::NotEqual, entry, 0);
-                builder.guard(is_known, DeoptReason::WrongShape);
+                builder.guard(is_known, DeoptReason::WrongType);
                 entry
             },
         );

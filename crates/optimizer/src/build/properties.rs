@@ -411,7 +411,7 @@ impl Builder<'_, '_> {
 
     /// Guards, if `seen` or known, that the value is an array whose iteration just walks its elements.
     pub(super) fn expect_plain_array(&mut self, value: NodeId, seen: bool) -> Option<()> {
-        (seen && self.may_guess() && self.snapshot.assume_plain_array_iteration()).then_some(())?;
+        (seen && self.may_speculate() && self.snapshot.assume_plain_array_iteration()).then_some(())?;
         self.rely_on_assumptions();
         let cases = [Case { shapes: [self.snapshot.array_shape()][..].into(), action: () }];
         self.on_shapes(value, &cases, |builder, ()| builder.constant(Known::UNDEFINED));

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use surmise_deopt::RemovedObject;
-use surmise_runtime::Types;
+use surmise_runtime::{Kind, Types, layout};
 use surmise_snapshot::Known;
 
 use super::flow::{Edge, Flow};
@@ -196,19 +196,23 @@ impl Builder<'_, '_> {
 
     fn roots(&self, flow: &Flow, depth: usize) -> Vec<NodeId> {
         let mut roots: Vec<NodeId> = flow.registers.iter().copied().chain(flow.value).collect();
-        for (index, frame) in self.frames[..=depth].iter().enumerate() {
+        for frame in &self.frames[..=depth] {
             roots.extend(frame.arguments.into_iter().flatten().chain([frame.new_target]));
-            if index < depth {
+            if !frame.parked.is_empty() {
                 roots.extend(frame.info.liveness.before(frame.pc).iter().map(|reg| frame.parked[reg.index()]));
             }
         }
         roots
     }
 
-    /// How many registers and words hold the cell.
-    pub(super) fn references_to(&self, id: NodeId) -> usize {
+    /// A virtual plain object that only one register or word holds, so that another like it can take its place.
+    pub(super) fn sole_plain_object(&self, id: NodeId) -> Option<Rc<Cell>> {
+        let cell = self
+            .virtual_cell(id)
+            .filter(|cell| (cell.contents.header >> (8 * layout::KIND)) as u8 == Kind::Object as u8)?;
         let words = self.flow.objects.iter().flat_map(|object| object.1.words());
-        self.roots(&self.flow, self.frames.len() - 1).iter().chain(words).filter(|&&value| value == id).count()
+        let roots = self.roots(&self.flow, self.frames.len() - 1);
+        (roots.iter().chain(words).filter(|&&value| value == id).count() == 1).then(|| cell.clone())
     }
 
     pub(super) fn set_word(&mut self, id: NodeId, word: usize, value: NodeId) {
@@ -222,6 +226,12 @@ impl Builder<'_, '_> {
     pub(super) fn reconcile_objects(&mut self, edges: &mut [Edge]) {
         if edges.iter().all(|edge| edge.flow.objects.is_empty()) {
             return;
+        }
+        for index in Self::differing_registers(edges) {
+            self.unify(edges, |flow| &mut flow.registers[index]);
+        }
+        if edges[0].flow.value.is_some() {
+            self.unify(edges, |flow| flow.value.as_mut().expect("each edge brings one"));
         }
         let shared: Vec<NodeId> = edges[0]
             .flow
@@ -283,6 +293,28 @@ impl Builder<'_, '_> {
                 }
                 edge.flow.objects.push((id, object));
             }
+        }
+    }
+
+    /// Where each edge has a plain object of the same form in one place, and nowhere else, gives them all one name.
+    fn unify(&mut self, edges: &mut [Edge], place: impl Fn(&mut Flow) -> &mut NodeId) {
+        let ids: Vec<NodeId> = edges.iter_mut().map(|edge| *place(&mut edge.flow)).collect();
+        let mut cells = Vec::new();
+        for (edge, &id) in edges.iter_mut().zip(&ids) {
+            let Some(cell) = self.within(edge, |builder| builder.sole_plain_object(id)) else { return };
+            cells.push(cell);
+        }
+        if ids.iter().all(|&id| id == ids[0])
+            || cells.iter().any(|cell| cell.contents.header != cells[0].contents.header)
+        {
+            return;
+        }
+        let merged = self.add_node(Op::Virtual, Repr::Tagged, &[]);
+        self.define_types(merged, Types::OBJECT);
+        for ((edge, id), cell) in edges.iter_mut().zip(ids).zip(cells) {
+            *place(&mut edge.flow) = merged;
+            edge.flow.objects.retain(|object| object.0 != id);
+            edge.flow.objects.push((merged, Object::Virtual(cell)));
         }
     }
 
