@@ -66,6 +66,8 @@ impl Engine {
         } else {
             machine.enter(|vm| {
                 let result = self.0.clock.start(vm).and_then(|()| body(vm));
+                // A limit also counts if it was met where no error could be reported, as in describing an exception.
+                let result = vm.stopped().map_or(result, |reason| Err(Error::stopped(vm, reason)));
                 vm.recover();
                 result
             })

@@ -88,12 +88,10 @@ impl Error {
     }
 
     pub(crate) fn thrown(vm: &mut Vm, value: Raw) -> Error {
-        let exception = Exception::new(vm, value);
-        // Describing the value may have run into a limit.
-        vm.stopped().map_or(Error::Exception(Box::new(exception)), |reason| Error::stopped(vm, reason))
+        Error::Exception(Box::new(Exception::new(vm, value)))
     }
 
-    fn stopped(vm: &Vm, reason: Stop) -> Error {
+    pub(crate) fn stopped(vm: &Vm, reason: Stop) -> Error {
         match reason {
             Stop::OutOfMemory => Error::OutOfMemory { limit: vm.heap_limit() },
             Stop::TimedOut => Error::TimedOut,

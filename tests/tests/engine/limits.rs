@@ -183,7 +183,7 @@ fn what_could_never_exist_is_a_range_error() {
         "7n ** 10n ** 30n",
         "BigInt('9'.repeat(4e5))",
         "BigInt.asUintN(2 ** 53 - 1, -1n)",
-        "/(?:a|(b))*$/.test('a'.repeat(4e6))",
+        "/^(?:(a)|ab)*$/.test('a'.repeat(4e6))",
     ] {
         assert_eq!(
             text(&engine, &format!("try {{ {script} }} catch (error) {{ error.name }}")),
