@@ -300,8 +300,8 @@ impl Gc<Array> {
         if len < self.object.elements.get().capacity() {
             self.length.set(len as u32 + 1);
             self.object().set_dense_element(store, len, value);
-        } else if self.is_dense() && (Array::MAX_DENSE..Array::MAX_DENSE * 8).contains(&len) {
-            // Turning sparse would take eight times the memory at one stroke.
+        } else if self.is_dense() && len < Array::MAX_DENSE * 8 {
+            // Callers rely on it staying dense, and turning sparse could take eight times the memory at one stroke.
             self.object().reserve_elements(store, len + 1);
             self.length.set(len as u32 + 1);
             self.object().set_dense_element(store, len, value);
