@@ -222,8 +222,8 @@ impl Lowering<'_> {
     /// [`SharedCache::find`] and [`Entry::load`], for a slot of the receiver or of a prototype.
     pub(super) fn probe_cache(&mut self, object: ir::Value, key: ir::Value) -> ir::Value {
         let field = |offset: usize| (SharedCache::ENTRY_OFFSET + offset) as i32;
-        let ([miss, inherited, outer], (fetch, holder), (done, result)) =
-            ([(); 3].map(|()| self.out.create_block()), self.join_block(WORD), self.join_block(WORD));
+        let ([miss, inherited], (fetch, holder), (done, result)) =
+            ([(); 2].map(|()| self.out.create_block()), self.join_block(WORD), self.join_block(WORD));
         let is_cell = self.has_immediate_type(object, Types::CELL);
         self.require(is_cell, miss);
         let hash = match self.constant_bits(key) {
@@ -251,9 +251,10 @@ impl Lowering<'_> {
             self.require(matches, miss);
         }
         let action = self.read_byte(line, field(offset_of!(Entry, action)));
-        let is_own = self.out.ins().icmp_imm_u(IntCC::Equal, action, Action::Load as i64);
-        self.out.ins().brif(is_own, fetch, &[object.into()], inherited, &[]);
+        let is_other = self.out.ins().icmp_imm_u(IntCC::NotEqual, action, Action::Load as i64);
+        self.out.ins().brif(is_other, inherited, &[], fetch, &[object.into()]);
 
+        let was_cold = std::mem::replace(&mut self.is_cold, true);
         self.switch_to(inherited);
         let is_inherited = self.out.ins().icmp_imm_u(IntCC::Equal, action, Action::LoadInherited as i64);
         self.require(is_inherited, miss);
@@ -265,17 +266,15 @@ impl Lowering<'_> {
         let prototype = self.read(WORD, line, field(Entry::HOLDER_OFFSET));
         self.jump_with(fetch, prototype);
 
+        self.is_cold = was_cold;
+
         // An in-object slot is a byte offset, and any other the complement of an index.
         self.switch_to(fetch);
         let slot = self.read(types::I32, line, field(offset_of!(Entry, slot)));
-        let is_outer = self.out.ins().icmp_imm_s(IntCC::SignedLessThan, slot, 0);
-        self.leave_if(is_outer, outer);
-        let address = self.indexed(holder, slot, 1);
-        let value = self.read(WORD, address, 0);
-        self.jump_with(done, value);
-        self.switch_to(outer);
         let (slots, index) = (self.read(WORD, holder, layout::SLOTS), self.out.ins().bnot(slot));
-        let address = self.indexed(slots, index, size_of::<Value>());
+        let (inside, outside) = (self.indexed(holder, slot, 1), self.indexed(slots, index, size_of::<Value>()));
+        let is_outside = self.out.ins().icmp_imm_s(IntCC::SignedLessThan, slot, 0);
+        let address = self.out.ins().select(is_outside, outside, inside);
         let value = self.read(WORD, address, 0);
         self.jump_with(done, value);
 
