@@ -311,6 +311,9 @@ impl Heap {
             slots: mem::take(&mut self.remembered_slots),
             external_bytes: 0,
             retracing: false,
+            fetching: [None; _],
+            oldest: 0,
+            fetched: 0,
         };
         for root in roots {
             // SAFETY: `scan` finds only cells that have not been freed.

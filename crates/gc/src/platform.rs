@@ -153,3 +153,15 @@ pub(crate) fn with_native_roots(stack_base: *const u8, scan: &mut dyn FnMut(Rang
     // Keeps the call above from becoming a tail call, which would pop the frame being scanned.
     std::hint::black_box(&registers);
 }
+
+/// Starts to load the line at `address` into the cache.
+#[inline(always)]
+pub(crate) fn prefetch(address: *const i8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address);
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

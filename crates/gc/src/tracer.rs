@@ -3,14 +3,20 @@
 use std::mem;
 
 use crate::cell::{Age, CellPtr};
-use crate::marks;
 use crate::policy::Collection;
+use crate::{marks, platform};
+
+const FETCHED: usize = 8;
 
 /// A collection in progress, from [`Heap::begin`](crate::Heap::begin) to [`Heap::finish`](crate::Heap::finish).
 #[must_use = "a collection ends with `Heap::finish`"]
 pub struct Tracer {
     pub(crate) kind: Collection,
     pub(crate) worklist: Vec<CellPtr>,
+    /// A ring of cells that have left the worklist, and are on their way into the processor's cache.
+    pub(crate) fetching: [Option<CellPtr>; FETCHED],
+    pub(crate) oldest: usize,
+    pub(crate) fetched: usize,
     pub(crate) remembered: Vec<CellPtr>,
     pub(crate) slots: Vec<*const usize>,
     pub(crate) external_bytes: usize,
@@ -30,7 +36,7 @@ impl Tracer {
     #[inline]
     pub unsafe fn mark(&mut self, cell: CellPtr) {
         // SAFETY: the caller's promise.
-        if unsafe { Self::promote(cell) } {
+        if unsafe { marks::set(cell.addr().get()) } {
             self.worklist.push(cell);
         }
     }
@@ -71,8 +77,17 @@ impl Tracer {
     /// The next cell whose children must be marked.
     #[inline]
     pub fn pop(&mut self) -> Option<CellPtr> {
-        if let Some(cell) = self.worklist.pop() {
-            self.retracing = false;
+        while self.fetched < FETCHED
+            && let Some(cell) = self.worklist.pop()
+        {
+            platform::prefetch(cell.as_ptr().cast());
+            self.fetching[(self.oldest + self.fetched) % FETCHED] = Some(cell);
+            self.fetched += 1;
+        }
+        if let Some(cell) = self.fetching[self.oldest % FETCHED].take() {
+            (self.oldest, self.fetched, self.retracing) = ((self.oldest + 1) % FETCHED, self.fetched - 1, false);
+            // SAFETY: only live cells are marked.
+            unsafe { cell.as_ref() }.age.set(Age::Old);
             return Some(cell);
         }
         let cell = self.remembered.pop();
