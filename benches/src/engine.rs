@@ -35,7 +35,7 @@ impl Kind {
             (Kind::Node | Kind::NodeJitless | Kind::Bun, Suite::Octane) => &[Mode::GlobalScript],
             (Kind::Bun, Suite::Cliffs | Suite::Libraries | Suite::MoreLibraries) => &[Mode::Plain, Mode::GlobalScript],
             (Kind::Node | Kind::NodeJitless, Suite::Cliffs | Suite::Libraries | Suite::MoreLibraries)
-            | (_, Suite::Scaling)
+            | (_, Suite::Builtins | Suite::Scaling)
             | (Kind::Surmise | Kind::SurmiseJitOff | Kind::Qjs, _) => &[Mode::Plain],
         }
     }

@@ -40,6 +40,7 @@ pub enum Suite {
     Cliffs,
     Libraries,
     MoreLibraries,
+    Builtins,
     Scaling,
 }
 
@@ -61,7 +62,7 @@ pub enum Check {
 impl Suite {
     pub fn metric(self) -> Metric {
         match self {
-            Suite::Octane => Metric::Score,
+            Suite::Octane | Suite::Builtins => Metric::Score,
             Suite::Cliffs | Suite::Libraries | Suite::MoreLibraries | Suite::Scaling => Metric::Milliseconds,
         }
     }
@@ -74,6 +75,7 @@ impl Suite {
             Suite::Cliffs => workloads(&package_file("workloads/cliffs"), wanted),
             Suite::Libraries => libraries(scratch, "libraries", wanted),
             Suite::MoreLibraries => libraries(scratch, "more-libraries", wanted),
+            Suite::Builtins => builtins(scratch, wanted),
             Suite::Scaling => scaling(scratch, wanted),
         }
     }
@@ -119,6 +121,21 @@ fn libraries(scratch: &Path, suite: &str, wanted: impl Fn(&str) -> bool) -> Resu
                 .current_dir(&folder),
         )?;
         program.script = bundle;
+    }
+    Ok(programs)
+}
+
+/// One program for each line that starts a case.
+fn builtins(scratch: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Program>> {
+    let (prelude, mut programs) = (include_str!("../js/builtins-prelude.js"), Vec::new());
+    for family in workloads(&package_file("workloads/builtins"), |_| true)? {
+        let text = fs::read_to_string(family.script)?;
+        let cases = text.lines().filter_map(|line| line.strip_prefix("time")?.split('"').nth(1));
+        for case in cases.filter(|case| wanted(case)) {
+            let script = scratch.join(format!("builtins-{case}.js"));
+            fs::write(&script, format!("const only = {case:?};\n{prelude}{text}"))?;
+            programs.push(Program { name: case.to_owned(), script, check: Check::Score });
+        }
     }
     Ok(programs)
 }

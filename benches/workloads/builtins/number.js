@@ -1,0 +1,21 @@
+const numerals = range(8, (i) => String(i & 1 ? i * 1237 : i * 12.25));
+const huge = 7n ** 500n;
+const stamps = range(8, (i) => new Date(i * 1e11).toISOString());
+
+time("number-int-to-string", 2700000, 99720, (i) => String(i));
+time("number-double-to-string", 510000, 60724, (i) => String(i / 7));
+time("number-to-fixed", 690000, 37127, (i) => (i / 7).toFixed(2));
+time("number-to-radix", 1000000, 86543, (i) => i.toString(16));
+time("number-parse-int", 4200000, 95548, (i) => parseInt(numerals[i & 7], 10));
+time("number-parse-float", 2600000, 3778, (i) => parseFloat(numerals[i & 7]));
+time("number-from-string", 4200000, 3778, (i) => Number(numerals[i & 7]));
+time("number-math", 840000, 36585, (i) => Math.round(Math.sin(i) * Math.exp(i & 7) + Math.log(i + 1) ** 1.5));
+time("number-bigint-small", 1900000, 47233, (i) => BigInt.asUintN(64, BigInt(i) * 6364136223846793005n + 1n));
+time("number-bigint-large", 16000, 66988, (i) => (huge * (huge + BigInt(i))) % (huge - 1n));
+time("number-bigint-to-string", 16000, 64403, (i) => (huge + BigInt(i)).toString());
+time("number-date-fields", 490000, 38018, (i) => { const date = new Date(i * 1e8); return date.getUTCFullYear() + date.getUTCDate(); });
+time("number-date-local", 560000, 92275, (i) => new Date(2000, i & 7, 1 + (i & 15)).getDate());
+time("number-date-to-iso", 78000, 56311, (i) => new Date(i * 1e7).toISOString());
+time("number-date-parse", 280000, 81164, (i) => Date.parse(stamps[i & 7]));
+time("number-to-precision", 550000, 1685, (i) => (i / 7).toPrecision(4));
+time("number-is-integer", 32000000, 55642, (i) => Number.isInteger(i / 4) && isFinite(i));

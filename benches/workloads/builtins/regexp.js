@@ -1,0 +1,20 @@
+const token = /\s+|\w+|[^\w\s]/y;
+const decorated = Object.assign(/\d+/, { kind: "number" });
+
+time("regexp-test-miss", 2900000, 45978, (i) => /^z/.test(words[i & 7]));
+time("regexp-test", 2400000, 4044, (i) => /\d+/.test(lines[i & 7]));
+time("regexp-exec", 260000, 77102, (i) => /(\w+)@(\w+)\.org/.exec(lines[i & 7]));
+time("regexp-exec-named", 260000, 53474, (i) => /(?<year>\d{4})-(?<month>\d\d)/.exec(lines[i & 7]).groups.month);
+time("regexp-sticky", 48000, 99311, (i) => { let count = 0; token.lastIndex = 0; while (token.exec(lines[i & 7])) count++; return count; });
+time("regexp-match-global", 2700, 22463, (i) => pages[i & 1].match(/\d+/g));
+time("regexp-match-all", 120000, 41367, (i) => [...lines[i & 7].matchAll(/[a-z]+/g)]);
+time("regexp-replace-short", 260000, 48886, (i) => lines[i & 7].replace(/[<>&]/g, "_"));
+time("regexp-replace-template", 1900, 11924, (i) => pages[i & 1].replace(/(\d{4})-(\d\d)/g, "$2/$1"));
+time("regexp-replace-function", 72000, 65462, (i) => lines[i & 7].replace(/[aeiou]/g, (vowel) => vowel + vowel));
+time("regexp-split", 310000, 88774, (i) => lines[i & 7].split(/\s+/));
+time("regexp-alternatives", 16000, 81435, (i) => pages[i & 1].match(/\b(?:gamma|delta|theta|omega)\b/gi));
+time("regexp-construct", 600000, 21296, (i) => new RegExp(words[i & 7], "i").test(lines[0]));
+time("regexp-decorated", 540000, 4044, (i) => decorated.test(lines[i & 7]));
+time("regexp-wide", 110000, 43949, (i) => /\p{L}+@\S+/u.exec(wide[i & 7]));
+time("regexp-trim", 450000, 34857, (i) => lines[i & 7].replace(/^\s+|\s+$/g, ""));
+time("regexp-flags", 3700000, 87498, (i) => token.source.length + token.flags.length + i);
