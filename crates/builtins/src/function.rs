@@ -136,10 +136,11 @@ fn bind(vm: &mut Vm, args: &Args) -> JsResult {
 }
 
 /// Leaves a closure's properties unmade, if they are.
+#[inline(always)]
 fn length_and_name(vm: &mut Vm, function: Gc<Object>) -> JsResult<(f64, Option<Gc<Str>>)> {
     if let Some(closure) = Closure::of(function.into()).filter(|_| vm.lacks_function_properties(function)) {
-        let template = &closure.context.code.template;
-        return Ok((template.length.into(), Some(vm.intern_text(&template.name))));
+        let code = closure.context.code;
+        return Ok((code.template.length.into(), Some(vm.function_name(code))));
     }
     let length = match vm.get_own_property(function, vm.names.length)? {
         Some(_) => vm.get(function, vm.names.length)?.as_number().map_or(0.0, f64::trunc),

@@ -17,7 +17,7 @@ fn copy_ends<const N: usize>(to: &mut [u8], from: &[u8]) {
 pub(crate) fn copy_bytes(to: &mut [u8], from: &[u8]) {
     assert!(to.len() == from.len());
     match from.len() {
-        len @ 1..4 => [0, len / 2, len - 1].into_iter().for_each(|index| to[index] = from[index]),
+        len @ 1..4 => (to[0], to[len / 2], to[len - 1]) = (from[0], from[len / 2], from[len - 1]),
         4..8 => copy_ends::<4>(to, from),
         8..16 => copy_ends::<8>(to, from),
         16..=32 => copy_ends::<16>(to, from),
@@ -51,7 +51,7 @@ fn same_ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
 pub(crate) fn same_bytes(a: &[u8], b: &[u8]) -> bool {
     a.len() == b.len()
         && match a.len() {
-            len @ 1..4 => [0, len / 2, len - 1].into_iter().all(|index| a[index] == b[index]),
+            len @ 1..4 => (a[0], a[len / 2], a[len - 1]) == (b[0], b[len / 2], b[len - 1]),
             4..8 => same_ends::<4>(a, b),
             8..=16 => same_ends::<8>(a, b),
             17.. => a == b,

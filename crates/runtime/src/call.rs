@@ -15,6 +15,12 @@ impl Vm {
         self.with_window(callee.into(), this.into(), &[arguments], Value::UNDEFINED)
     }
 
+    /// Like [`call`](Self::call), but compiled into the caller, for a loop that does little else.
+    #[inline(always)]
+    pub fn call_inline<const N: usize>(&mut self, callee: Value, this: Value, arguments: [Value; N]) -> JsResult {
+        self.with_window(callee, this, &[&arguments], Value::UNDEFINED)
+    }
+
     /// `new_target` is usually the constructor itself.
     pub fn construct(
         &mut self,

@@ -12,6 +12,8 @@ use crate::*;
 /// What all closures and contexts of one function share.
 pub struct Code {
     pub template: Arc<Template>,
+    /// The template's name, once a script has needed it.
+    name: Option<Gc<Str>>,
     /// Made at the first call.
     body: Option<Box<Body>>,
     source: Option<Gc<Boxed<Retained>>>,
@@ -57,6 +59,7 @@ impl Body {
 
 impl Trace for Code {
     fn trace(&self, visitor: &mut Visitor) {
+        self.name.trace(visitor);
         self.source.trace(visitor);
         if let Some(body) = &self.body {
             (body.constants, body.template_objects).trace(visitor);
@@ -97,7 +100,7 @@ impl Code {
 
 impl Vm {
     pub fn new_code(&mut self, template: Arc<Template>, source: Option<Gc<Boxed<Retained>>>) -> Gc<Boxed<Code>> {
-        self.new_boxed(Code { template, body: None, source })
+        self.new_boxed(Code { template, name: None, body: None, source })
     }
 
     pub(crate) fn child_code(&mut self, parent: Gc<Boxed<Code>>, child: Child) -> Gc<Boxed<Code>> {
@@ -154,6 +157,14 @@ impl Vm {
             }
             Constant::List(items) => Value::cell(self.link_constants(items)),
         }
+    }
+
+    #[inline]
+    pub fn function_name(&mut self, code: Gc<Boxed<Code>>) -> Gc<Str> {
+        code.name.unwrap_or_else(|| {
+            let name = self.intern_text(&code.template.name);
+            *code.edit(self).name.insert(name)
+        })
     }
 
     pub fn intern_text(&mut self, text: &Text) -> Gc<Str> {

@@ -175,9 +175,7 @@ impl Vm {
     fn reify_function(&mut self, function: Gc<Object>) {
         let closure = Closure::of(function.into());
         let (length, name) = match (closure, Native::of(function.into())) {
-            (Some(closure), _) => {
-                (closure.context.code.template.length, self.intern_text(&closure.context.code.template.name))
-            }
+            (Some(closure), _) => (closure.context.code.template.length, self.function_name(closure.context.code)),
             (None, Some(native)) => {
                 (native.builtin.length.into(), self.atom(&[native.builtin.prefix, native.builtin.name].concat()))
             }

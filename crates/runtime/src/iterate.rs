@@ -45,7 +45,12 @@ impl Iter {
             vm.check_depth()?;
             return vm.in_realm(native.realm, |vm| step(vm, self.iterator));
         }
-        self.next_result(vm)?.map(|result| vm.get(result, vm.names.value)).transpose()
+        self.next_value(vm)
+    }
+
+    fn next_value(self, vm: &mut Vm) -> JsResult<Option<Value>> {
+        let Some(result) = self.next_result(vm)? else { return Ok(None) };
+        vm.get(result, vm.names.value).map(Some)
     }
 
     /// What is left of an array that is walked directly, if walking it could run no JavaScript.
@@ -62,9 +67,10 @@ impl Iter {
         Ok(if self.cursor.is_int() { self.next(vm)?.is_some() } else { self.next_result(vm)?.is_some() })
     }
 
+    #[inline(always)]
     fn next_result(&self, vm: &mut Vm) -> JsResult<Option<Gc<Object>>> {
         let next = vm.expect_callable(self.cursor)?;
-        let result = vm.call(next, self.iterator, &[])?;
+        let result = vm.call_inline(next.into(), self.iterator, [])?;
         let result = vm.expect_iterator_result(result)?;
         Ok((!vm.get(result, vm.names.done)?.is_truthy()).then_some(result))
     }
@@ -176,6 +182,7 @@ impl Vm {
             .into())
     }
 
+    #[inline]
     pub fn expect_iterator_result(&mut self, result: Value) -> JsResult<Gc<Object>> {
         result
             .as_object()

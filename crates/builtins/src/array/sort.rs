@@ -82,8 +82,8 @@ pub(crate) fn sort_with(vm: &mut Vm, mut values: List, comparator: Gc<Object>) -
     let mut order = values.to_vec();
     merge_sort(&mut order, |a, b| {
         vm.poll()?;
-        let result = vm.call(comparator, Value::UNDEFINED, &[a, b])?;
-        Ok(vm.to_number(result)? < 0.0)
+        let result = vm.call_inline(comparator.into(), Value::UNDEFINED, [a, b])?;
+        result.as_int().map_or_else(|| Ok(vm.to_number(result)? < 0.0), |order| Ok(order < 0))
     })?;
     values.edit(vm).copy_from_slice(&order);
     Ok(values)

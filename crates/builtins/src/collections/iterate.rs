@@ -77,7 +77,7 @@ pub(super) fn for_each<V: Flavor>(vm: &mut Vm, args: &Args) -> JsResult {
     let (source, callback) = (receiver::<Table<V>>(vm, args, "forEach")?, vm.expect_callable(args.get(0))?);
     for (key, value) in CollectionIterator::new(source, Yields::Entries) {
         vm.poll()?;
-        vm.call(callback, args.get(1), &[value, key, args.this()])?;
+        vm.call_inline(callback.into(), args.get(1), [value, key, args.this()])?;
     }
     Ok(Value::UNDEFINED)
 }

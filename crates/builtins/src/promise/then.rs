@@ -24,7 +24,7 @@ fn handle(vm: &mut Vm, &[on_value, on_reason, _]: &[Value; 3], outcome: Outcome)
     if !handler.is_callable() {
         return Ok(outcome);
     }
-    let result = vm.call(handler, Value::UNDEFINED, &[argument]);
+    let result = vm.call_inline(handler, Value::UNDEFINED, [argument]);
     vm.outcome_of(result)
 }
 

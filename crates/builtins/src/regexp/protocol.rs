@@ -74,3 +74,27 @@ pub(crate) fn is_global(vm: &mut Vm, value: Value) -> JsResult<bool> {
     }
     Ok(Letters(vm.to_string(flags)?).has(vm, b'g'))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shortcut_is_taken_until_the_protocol_changes() {
+        unsafe extern "C" fn interpret(_: *mut Vm, _: *const Value, _: usize, _: Value) -> Value {
+            unreachable!("no script runs")
+        }
+        let hooks =
+            Hooks { interpret, resume: |_, _, _| unreachable!("no script runs"), definition: crate::definition };
+        // SAFETY: everything happens inside `enter`, in local variables.
+        unsafe { Vm::new(hooks) }.enter(|vm| {
+            let Ok(pattern) = super::super::pattern_from(vm, Value::UNDEFINED, Value::UNDEFINED) else {
+                panic!("invalid")
+            };
+            let (regexp, prototype) = (vm.new_regexp(pattern).object(), vm.standard(Standard::RegExpPrototype));
+            assert!(pristine(vm, regexp).is_some());
+            assert!(vm.set(prototype, vm.names.exec, Value::NULL).is_ok());
+            assert!(pristine(vm, regexp).is_none());
+        });
+    }
+}

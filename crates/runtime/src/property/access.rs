@@ -116,9 +116,13 @@ impl Vm {
         if method.is_nullish() { Ok(None) } else { self.expect_callable(method).map(Some) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get_index(&mut self, object: Gc<Object>, index: u64) -> JsResult {
-        match object.dense_element(index as usize).or_else(|| scalar::load(object, index as usize)) {
+        object.dense_element(index as usize).map_or_else(|| self.get_other_index(object, index), Ok)
+    }
+
+    fn get_other_index(&mut self, object: Gc<Object>, index: u64) -> JsResult {
+        match scalar::load(object, index as usize) {
             Some(value) => Ok(value),
             None => {
                 let key = self.integer_key(index);
@@ -128,12 +132,16 @@ impl Vm {
     }
 
     /// The `length` of an array-like.
-    #[inline]
+    #[inline(always)]
     pub fn length_of(&mut self, object: Gc<Object>) -> JsResult<u64> {
         match object.as_array() {
             Some(array) => Ok(array.len() as u64),
-            None => self.get(object, self.names.length).and_then(|length| self.to_length(length)),
+            None => self.other_length(object),
         }
+    }
+
+    fn other_length(&mut self, object: Gc<Object>) -> JsResult<u64> {
+        self.get(object, self.names.length).and_then(|length| self.to_length(length))
     }
 
     /// Reads a name if that needs no call, so that a fast path can check what it would have found.
