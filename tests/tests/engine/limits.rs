@@ -55,10 +55,11 @@ fn a_deadline_ends_every_endless_script() {
 
 #[test]
 fn the_heap_limit_ends_every_hoarding_script() {
+    const TINY_HEAP: usize = 4 << 20;
     for script in scripts(include_str!("../../limits/hoarding.txt")) {
-        let engine = surmise::builder().heap_limit(SMALL_HEAP).build();
+        let engine = surmise::builder().heap_limit(TINY_HEAP).build();
         let result = run(&engine, &format!("var keep = [], big = 'a'.repeat(1e5); {script}"));
-        assert!(matches!(result, Err(Error::OutOfMemory { limit: SMALL_HEAP })), "{script}: {result:?}");
+        assert!(matches!(result, Err(Error::OutOfMemory { limit: TINY_HEAP })), "{script}: {result:?}");
         assert_usable(&engine, script);
     }
 }
