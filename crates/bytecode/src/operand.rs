@@ -150,7 +150,7 @@ slots! {
     /// What an allocation site has made.
     AllocSlot = Alloc, 16;
     /// The optimized code that enters a function in the middle.
-    EntrySlot = Entry, 16;
+    EntrySlot = Entry, 24;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

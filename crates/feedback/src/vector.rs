@@ -38,6 +38,8 @@ impl AllocSite {
 pub struct EntrySite {
     /// The code, which only the compiler understands; the hole if there is none.
     pub code: Value,
+    /// Where that code starts.
+    pub address: usize,
     pub compiling: bool,
 }
 

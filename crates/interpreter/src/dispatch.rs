@@ -3,7 +3,6 @@
 use std::hint::{cold_path, unreachable_unchecked};
 
 use surmise_bytecode::{Comparison, Instr, Reg};
-use surmise_runtime::coroutine::Coroutine;
 use surmise_runtime::*;
 
 use crate::fast;
@@ -432,14 +431,9 @@ pub(crate) unsafe fn run(vm: &mut Vm, start: *mut Frame) -> Value {
                             frames::suspend(vm, frame, pc, get!(coroutine));
                             leave!(get!(result))
                         }
-                        Instr::Resume { value, mode, coroutine, slot } => {
-                            let (sent, how) = Coroutine::received(get!(coroutine));
-                            set!(value, sent);
-                            set!(mode, Value::int(how as i32));
+                        // Whoever resumed the frame has filled in the two registers.
+                        Instr::Resume { slot, .. } => {
                             pc = pc.add(1);
-                            if !sites.get(slot).code.is_hole() {
-                                context!().fuel = 0;
-                            }
                             count_entry!(Context::CALL_FUEL, slot)
                         }
 

@@ -130,13 +130,13 @@ pub(crate) unsafe fn count_entry(vm: &mut Vm, frame: *mut Frame, pc: *const Inst
             return Entered::No;
         }
         (*frame).stops = (*frame).stops.saturating_add(1);
-        if context.site(slot).code.is_hole() && !context.edit_untraced().refuel() {
-            return Entered::No;
+        if context.site(slot).code.is_hole()
+            && context.edit_untraced().refuel()
+            && let Some(tiering) = vm.tiering.clone()
+        {
+            tiering.hot_entry(vm, frame, context.pc_of(pc), slot);
         }
-        match vm.tiering.clone().and_then(|tiering| tiering.hot_entry(vm, frame, context.pc_of(pc), slot)) {
-            Some(result) => Entered::Finished(Thrown::encode(result)),
-            None => Entered::No,
-        }
+        vm.replace_frame(frame, slot).map_or(Entered::No, |result| Entered::Finished(Thrown::encode(result)))
     }
 }
 

@@ -119,7 +119,7 @@ pub(crate) fn install(vm: &mut Vm, owner: Gc<Boxed<Optimized>>, code: Result<Mac
     owner.edit_untraced().machine = Some(machine);
     match owner.replaces {
         Some((_, slot)) => {
-            context.site(slot).code = Value::cell(owner);
+            (context.site(slot).code, context.site(slot).address) = (Value::cell(owner), start);
             context.edit(vm).fuel = 0;
         }
         None => {

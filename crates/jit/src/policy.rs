@@ -45,7 +45,7 @@ const MAX_WAITING: usize = 6;
 const MAX_INSTRUCTIONS: usize = 30_000;
 /// Each loop may get code of its own for all the rest of the function, which is quadratic in their number.
 const MAX_LOOPS: usize = 200;
-/// The native stack that building a graph, or taking over a frame, may need.
+/// The native stack that building a graph may need.
 const STACK_NEEDED: usize = 64 << 10;
 
 struct Jit {
@@ -122,30 +122,6 @@ impl Jit {
             None => code::install(vm, owner, self.compiler.borrow_mut().run(job).code),
         }
     }
-
-    /// Code for the middle of a function is only worth having where one run is long, or starts there. Otherwise the
-    /// function is compiled for its next call.
-    ///
-    /// # Safety
-    /// As for [`Tiering::hot_entry`].
-    #[cold]
-    unsafe fn request_entry(&self, vm: &mut Vm, frame: *mut Frame, pc: Pc, slot: EntrySlot) {
-        // SAFETY: the caller's promise: the live registers hold values.
-        let (context, stops, read) =
-            unsafe { ((*frame).context, (*frame).stops, |reg| Frame::register(frame, reg).read()) };
-        let (body, closure) =
-            (context.code.body(), Closure::of(read(Reg::CALLEE)).expect("a frame's callee is a closure"));
-        let resumes = matches!(body.function.code[..pc.index()].last(), Some(Instr::Resume { .. }));
-        if stops < LONG_RUN_STOPS && !resumes && self.mode == Mode::Background {
-            if closure.context == context {
-                self.hot_call(vm, closure);
-            }
-        } else if !context.site(slot).compiling {
-            let types = |value: Value| if value.is_hole() { Types::ANY } else { Types::of(value) };
-            let registers = body.liveness().before(pc).iter().map(|reg| (reg, types(read(reg)))).collect();
-            self.request(vm, closure, context, Start::Replace { pc, registers }, Some((pc, slot)));
-        }
-    }
 }
 
 impl Tiering for Jit {
@@ -162,25 +138,22 @@ impl Tiering for Jit {
         }
     }
 
-    unsafe fn hot_entry(&self, vm: &mut Vm, frame: *mut Frame, pc: Pc, slot: EntrySlot) -> Option<JsResult> {
-        // SAFETY: the caller's promise.
-        let context = unsafe { (*frame).context };
-        if context.site(slot).code.is_hole() {
-            // SAFETY: as above.
-            unsafe { self.request_entry(vm, frame, pc, slot) };
-        }
-        let code = Some(context.site(slot).code)
-            .filter(|code| !code.is_hole())?
-            .as_boxed::<Optimized>()
-            .filter(|_| vm.stack_room() >= STACK_NEEDED)?;
-        if code.pins.assumptions.are_broken() {
-            code::discard(vm, code);
-            return None;
-        }
-        // SAFETY: the code was compiled for this place, and stands in for the frame until it returns.
-        unsafe {
-            vm.top_frame = (*frame).caller;
-            Some(Thrown::check((code.entry())(vm, frame.cast(), 0, Value::UNDEFINED)))
+    unsafe fn hot_entry(&self, vm: &mut Vm, frame: *mut Frame, pc: Pc, slot: EntrySlot) {
+        // SAFETY: the caller's promise: the live registers hold values.
+        let (context, stops, read) =
+            unsafe { ((*frame).context, (*frame).stops, |reg| Frame::register(frame, reg).read()) };
+        let (body, closure) =
+            (context.code.body(), Closure::of(read(Reg::CALLEE)).expect("a frame's callee is a closure"));
+        // Code for the middle of a function is only worth having where one run is long, or starts there.
+        let resumes = matches!(body.function.code[..pc.index()].last(), Some(Instr::Resume { .. }));
+        if stops < LONG_RUN_STOPS && !resumes && self.mode == Mode::Background {
+            if closure.context == context {
+                self.hot_call(vm, closure);
+            }
+        } else if !context.site(slot).compiling {
+            let types = |value: Value| if value.is_hole() { Types::ANY } else { Types::of(value) };
+            let registers = body.liveness().before(pc).iter().map(|reg| (reg, types(read(reg)))).collect();
+            self.request(vm, closure, context, Start::Replace { pc, registers }, Some((pc, slot)));
         }
     }
 

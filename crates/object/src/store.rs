@@ -9,12 +9,16 @@ use crate::shape::Shapes;
 use crate::storage::Storage;
 use crate::{Gc, Kind, Object, Str, Value, Watchpoint};
 
+const BUSY_OWNERS: usize = 7;
+
 #[repr(C)]
 pub struct Store {
     pub heap: Heap,
     pub(crate) unit_strings: [Option<Gc<Str>>; 256],
     pub(crate) shapes: Shapes,
     pub(crate) atoms: Atoms,
+    /// The addresses of some large objects, and how many of their slots have been remembered one by one.
+    busy_owners: [(usize, usize); BUSY_OWNERS],
     /// Until it fires, a hole reads as `undefined` and can be filled without looking at prototypes.
     pub prototypes_lack_elements: Watchpoint,
     /// Fires when the first array buffer is detached.
@@ -33,6 +37,7 @@ impl Store {
             unit_strings: [None; 256],
             shapes: Shapes::new(),
             atoms: Atoms::new(),
+            busy_owners: [(0, 0); _],
             prototypes_lack_elements: Watchpoint::default(),
             buffers_stay_attached: Watchpoint::default(),
         }
@@ -72,11 +77,15 @@ impl Store {
     }
 
     /// The barrier's slow path, after a store to `slot` of an old object. Tracing a large object again would cost
-    /// too much, so only the slot is remembered.
+    /// too much, so only the slot is remembered, until enough stores have paid for that.
     #[cold]
     #[expect(clippy::not_unsafe_ptr_arg_deref, reason = "covered by the contract of `Store::new`")]
     pub fn remember_slot(&mut self, owner: Gc<Object>, slot: *mut Value) {
-        if owner.elements.get().capacity().max(owner.slots.get().capacity()) <= Storage::LARGE {
+        let capacity = owner.elements.get().capacity().max(owner.slots.get().capacity());
+        let (busy, stores) = &mut self.busy_owners[owner.address() / size_of::<Object>() % BUSY_OWNERS];
+        *stores = if std::mem::replace(busy, owner.address()) == owner.address() { *stores + 1 } else { 0 };
+        if capacity <= Storage::LARGE || *stores > capacity / 4 {
+            *stores = 0;
             return self.barrier(owner);
         }
         // SAFETY: the slot was just written. Its cell is not freed before the next collection reads it.

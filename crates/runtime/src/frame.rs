@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
-use surmise_bytecode::{Instr, Pc, Reg};
+use surmise_bytecode::{EntrySlot, Instr, Pc, Reg};
 
 use crate::*;
 
@@ -154,5 +154,29 @@ impl Vm {
         unsafe { frame.write(header) };
         self.top_frame = frame;
         Ok(frame)
+    }
+
+    /// Lets the slot's optimized code, if it has any, run the rest of the frame's function. The frame stays on the
+    /// value stack, but has left the chain.
+    ///
+    /// # Safety
+    /// `frame` must be the top frame, with its registers ready for the place that the slot stands for.
+    #[inline(always)]
+    pub unsafe fn replace_frame(&mut self, frame: *mut Frame, slot: EntrySlot) -> Option<JsResult> {
+        /// The code takes its own frame before it first checks the depth.
+        const STACK_NEEDED: usize = 64 << 10;
+        // SAFETY: the caller's promise. The slot's code was compiled for this place, with an entry point's signature.
+        unsafe {
+            let site = (*frame).context.sites().get(slot);
+            (!site.code.is_hole() && self.stack_room() >= STACK_NEEDED).then(|| {
+                self.top_frame = (*frame).caller;
+                Thrown::check(std::mem::transmute::<usize, EntryPoint>(site.address)(
+                    self,
+                    frame.cast(),
+                    0,
+                    Value::UNDEFINED,
+                ))
+            })
+        }
     }
 }

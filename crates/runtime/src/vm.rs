@@ -31,12 +31,12 @@ pub trait Tiering: Trace {
     /// The closure's context has reached its threshold on a call.
     fn hot_call(&self, vm: &mut Vm, closure: Gc<Closure>);
 
-    /// The frame's context has reached its threshold, or has code waiting, at a loop or a resumption. The frame
-    /// goes on at `pc`. Returns the function's result if optimized code ran it to its end.
+    /// The frame's context has reached its threshold at a loop or a resumption, whose slot has no code yet. The
+    /// frame goes on at `pc`.
     ///
     /// # Safety
     /// `frame` must be the top frame, with its registers as they are before `pc`.
-    unsafe fn hot_entry(&self, vm: &mut Vm, frame: *mut Frame, pc: Pc, slot: EntrySlot) -> Option<JsResult>;
+    unsafe fn hot_entry(&self, vm: &mut Vm, frame: *mut Frame, pc: Pc, slot: EntrySlot);
 
     /// Installs whatever has been compiled in the background.
     fn poll(&self, vm: &mut Vm);

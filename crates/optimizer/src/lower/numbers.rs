@@ -46,38 +46,37 @@ impl Lowering<'_> {
     }
 
     pub(super) fn convert_to_double(&mut self, value: ir::Value, possible: Types) -> ir::Value {
-        let (done, result) = self.join_block(types::F64);
-        let mut left = possible;
-        for kind in [Types::INT, Types::DOUBLE, Types::BOOLEAN, Types::NULLISH]
-            .into_iter()
-            .filter(|&kind| possible.contains(kind))
-        {
-            let other = (left != kind).then(|| self.out.create_block());
-            if let Some(other) = other {
-                let matches = self.has_immediate_type(value, if kind == Types::DOUBLE { Types::NUMBER } else { kind });
-                self.require(matches, other);
-            }
-            left -= kind;
-            let double = if kind == Types::DOUBLE {
-                let bits = self.out.ins().iadd_imm_s(value, Value::DOUBLE_OFFSET.wrapping_neg() as i64);
-                self.out.ins().bitcast(types::F64, MemFlagsData::new(), bits)
-            } else if kind == Types::NULLISH {
-                let (is_null, zero, nan) = (
-                    self.is_constant(value, Value::NULL),
-                    self.out.ins().f64const(0.0),
-                    self.out.ins().f64const(f64::NAN),
-                );
-                self.out.ins().select(is_null, zero, nan)
-            } else {
-                let low = self.out.ins().ireduce(types::I32, value);
-                let int = if kind == Types::INT { low } else { self.out.ins().band_imm_u(low, 1) };
-                self.out.ins().fcvt_from_sint(types::F64, int)
-            };
-            self.jump_with(done, double);
-            other.inspect(|&other| self.switch_to(other));
+        if !possible.contains(Types::DOUBLE) {
+            return self.other_to_double(value, possible);
         }
-        self.switch_to(done);
-        result
+        let bits = self.out.ins().iadd_imm_s(value, Value::DOUBLE_OFFSET.wrapping_neg() as i64);
+        let double = self.out.ins().bitcast(types::F64, MemFlagsData::new(), bits);
+        if possible == Types::DOUBLE {
+            return double;
+        }
+        // Taking the offset away leaves every other kind of value above all doubles.
+        let is_other = self.out.ins().icmp_imm_u(
+            IntCC::UnsignedGreaterThanOrEqual,
+            bits,
+            (Value::INT_TAG - Value::DOUBLE_OFFSET) as i64,
+        );
+        self.unless_rarely(double, is_other, |lowering| lowering.other_to_double(value, possible - Types::DOUBLE))
+    }
+
+    /// For an int32, a boolean, `null` or `undefined`.
+    fn other_to_double(&mut self, value: ir::Value, possible: Types) -> ir::Value {
+        let mut int = self.out.ins().ireduce(types::I32, value);
+        if possible != Types::INT {
+            // Of the others, only `true` has its lowest bit set.
+            let (is_int, lowest) = (self.has_immediate_type(value, Types::INT), self.out.ins().band_imm_u(int, 1));
+            int = self.out.ins().select(is_int, int, lowest);
+        }
+        let double = self.out.ins().fcvt_from_sint(types::F64, int);
+        if !possible.contains(Types::NULLISH) {
+            return double;
+        }
+        let (is_undefined, nan) = (self.is_constant(value, Value::UNDEFINED), self.out.ins().f64const(f64::NAN));
+        self.out.ins().select(is_undefined, nan, double)
     }
 
     pub(super) fn truncate(&mut self, double: ir::Value) -> ir::Value {

@@ -7,7 +7,7 @@ pub(crate) mod async_function;
 pub mod async_generator;
 pub mod generator;
 
-use surmise_bytecode::{Pc, Reg, ResumeMode};
+use surmise_bytecode::{Instr, Pc, Reg, ResumeMode};
 
 use crate::*;
 
@@ -45,13 +45,11 @@ pub struct Coroutine {
     pub driver: Value,
     pub role: Role,
     pause: Pause,
-    sent: Value,
-    mode: ResumeMode,
     resume_at: Pc,
     saved: Option<Gc<Values>>,
 }
 
-trace_fields!(Coroutine { driver, sent, saved });
+trace_fields!(Coroutine { driver, saved });
 
 impl Coroutine {
     /// One that is running, as it is when its function makes it.
@@ -62,8 +60,6 @@ impl Coroutine {
             driver,
             role,
             pause: Pause::Yield,
-            sent: Value::UNDEFINED,
-            mode: ResumeMode::Next,
             resume_at: Pc(0),
             saved: None,
         }
@@ -82,13 +78,6 @@ impl Coroutine {
 
     pub fn finish(&mut self) {
         (self.state, self.saved) = (State::Finished, None);
-    }
-
-    /// What `Resume` receives.
-    #[inline]
-    pub fn received(coroutine: Value) -> (Value, ResumeMode) {
-        let coroutine = Coroutine::known(coroutine);
-        (std::mem::take(&mut coroutine.edit_untraced().sent), coroutine.mode)
     }
 }
 
@@ -131,11 +120,23 @@ impl Vm {
             // SAFETY: the frame has all of the function's registers.
             unsafe { Frame::register(frame, reg).write(saved.get(index)) };
         });
-        let state = coroutine.edit(self);
-        (state.state, state.started, state.mode, state.sent) = (State::Running, true, mode, sent);
-        state.pause = Pause::Yield;
-        // SAFETY: the frame is on top, with its live registers filled in.
-        let result = self.in_realm(context.realm, |vm| unsafe { (vm.hooks.resume)(vm, frame, false) });
+        let state = coroutine.edit_untraced();
+        (state.state, state.started, state.pause) = (State::Running, true, Pause::Yield);
+        // SAFETY: the frame is on top and stands at a `Resume`, and its live registers are filled in.
+        let result = self.in_realm(context.realm, |vm| unsafe {
+            let Instr::Resume { value, mode: how, slot, .. } = *(*frame).pc else {
+                unreachable!("the verifier checked")
+            };
+            Frame::register(frame, value.0).write(sent);
+            Frame::register(frame, how.0).write(Value::int(mode as i32));
+            match (!vm.interrupt.is_raised()).then(|| vm.replace_frame(frame, slot)).flatten() {
+                Some(result) => {
+                    vm.stack.top = frame.cast();
+                    result
+                }
+                None => (vm.hooks.resume)(vm, frame, false),
+            }
+        });
         if coroutine.state == State::Running {
             coroutine.edit_untraced().finish();
         }
