@@ -200,7 +200,7 @@ pub enum Op {
     CheckAssumptions(ExitId),
     /// `(result)`: leaves the function if a call has thrown.
     Propagate,
-    /// Checks the stack and the interrupt flag. An exception leaves the function at once.
+    /// `(cells to keep alive...)`. Checks the stack and the interrupt flag. An exception leaves the function at once.
     Poll(Site),
     /// `(new_target, callee, this, arguments...)`
     Call(CallKind, Site),

@@ -118,6 +118,9 @@ impl Builder<'_, '_> {
         }
         let Some(mut sum) = frame.info.bytecode.code[frame.pc.index()].result() else { return false };
         for (instr, pc) in frame.info.bytecode.code.iter().zip(0..).skip(frame.pc.index() + 1).take(24) {
+            if frame.info.bytecode.handler(surmise_bytecode::Pc(pc)).is_some() {
+                return false;
+            }
             let (mut reads, mut jumps) = (false, false);
             instr.operands(|_, operand| {
                 reads |= operand == Operand::Read(sum);

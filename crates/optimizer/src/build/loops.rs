@@ -50,6 +50,8 @@ pub(super) struct OpenLoop {
     header: BlockId,
     registers: Vec<(Reg, NodeId)>,
     objects: Vec<Watched>,
+    /// The cells whose storage the loop reaches through addresses that were loaded before it.
+    owners: Vec<NodeId>,
     first_node: usize,
     has_inner: bool,
     pub writes: Regions,
@@ -129,7 +131,7 @@ impl Builder<'_, '_> {
         self.arrive();
 
         let (carried, variables): (Vec<Reg>, Vec<Reg>) = self.loop_variables(end).into_iter().partition(|&reg| {
-            self.sole_plain_object(self.get(reg)).is_some()
+            self.sole_plain_object(self.get(reg)).is_some_and(|cell| !self.has_virtual_storage(&cell))
                 && !pessimistic
                 && !self.hints.escaping.contains(&path.then(reg.0.into()))
         });
@@ -163,6 +165,7 @@ impl Builder<'_, '_> {
         let header = self.successor();
         self.graph.blocks[self.block.index()].terminator = Terminator::Jump(header, 0);
         self.block = header;
+        self.headers.insert(header);
         let mut registers = Vec::new();
         for (variable, repr, types, entry) in entries {
             match variable {
@@ -193,6 +196,7 @@ impl Builder<'_, '_> {
             header,
             registers,
             objects,
+            owners: self.owners_of_addresses(),
             first_node,
             has_inner: false,
             writes: Regions::NONE,
@@ -235,6 +239,11 @@ impl Builder<'_, '_> {
         (variable, repr, types, self.represent(value, repr))
     }
 
+    /// Such storage may have to be allocated before the loop, and its owner with it.
+    fn has_virtual_storage(&self, cell: &Cell) -> bool {
+        cell.contents.words.iter().any(|&word| self.repr(word) == Repr::Word && self.virtual_cell(word).is_some())
+    }
+
     fn watched_objects(&self, path: Path, carried: &[Reg]) -> Vec<Watched> {
         let watch = |&(id, _): &(NodeId, _)| {
             let (cell, register) = (
@@ -263,22 +272,27 @@ impl Builder<'_, '_> {
     }
 
     /// The types that flow into `value` from anywhere but `phi` itself.
-    fn sources(&self, value: NodeId, phi: NodeId, visited: &mut Vec<NodeId>) -> Types {
-        if value == phi || visited.contains(&value) {
+    ///
+    /// Behind an inner loop's phi, a node may have the value of an earlier iteration. It is then not `current`, and
+    /// what has been learned of it since says nothing.
+    fn sources(&self, value: NodeId, phi: NodeId, current: bool, visited: &mut Vec<(NodeId, bool)>) -> Types {
+        if value == phi || visited.contains(&(value, current)) {
             return Types::empty();
         }
+        let types = if current { self.types(value) } else { self.declared_types(value) };
         if self.op(value) != Op::Phi || self.repr(value) != Repr::Tagged || value < phi || visited.len() > 64 {
-            return self.types(value);
+            return types;
         }
-        visited.push(value);
-        self.graph[value].inputs.iter().fold(Types::empty(), |types, &input| types | self.sources(input, phi, visited))
-            & self.types(value)
+        visited.push((value, current));
+        let current = current && !self.headers.contains(&self.graph[value].block);
+        let inputs = self.graph[value].inputs.iter();
+        inputs.fold(Types::empty(), |all, &input| all | self.sources(input, phi, current, visited)) & types
     }
 
     /// Gives a phi its value from the back edge, and notes if the guess about its types was wrong.
     fn close_phi(&mut self, variable: Variable, phi: NodeId, value: NodeId, hint: &mut LoopHint) {
         let value = self.resolve(value);
-        let (declared, returning) = (self.declared_types(phi), self.sources(value, phi, &mut Vec::new()));
+        let (declared, returning) = (self.declared_types(phi), self.sources(value, phi, true, &mut Vec::new()));
         let first_sight = hint.types.get(&variable).is_none();
         *hint.types.entry(variable).or_default() |= returning;
         let could_unbox =
@@ -345,7 +359,7 @@ impl Builder<'_, '_> {
             (hint.writes, hint.invalidates) = (hint.writes.with(open.writes), hint.invalidates || open.invalidates);
             (hint.peeled, hint.measured) = (hint.peeled || peels, true);
             let site = self.site();
-            self.emit(Op::Poll(site), Repr::Nothing, &[]);
+            self.emit(Op::Poll(site), Repr::Nothing, &open.owners);
             self.terminate(Terminator::Jump(open.header, 1));
         }
         self.hints.loops.insert(open.path, hint);

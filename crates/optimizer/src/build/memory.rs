@@ -30,6 +30,10 @@ impl Builder<'_, '_> {
         {
             self.flow.memory.retain(|fact| !effects.writes.contains(fact.place.region));
         }
+        // A collection may come, and an address does not keep its owner alive.
+        if effects.site.is_some() && self.flow.memory.iter().any(|fact| fact.place.width == Width::Address) {
+            self.flow.memory.retain(|fact| fact.place.width != Width::Address);
+        }
         if let Some(open) = self.loops.last_mut() {
             open.writes = open.writes.with(effects.writes);
             open.invalidates |= effects.invalidates;
@@ -38,6 +42,16 @@ impl Builder<'_, '_> {
         if effects.writes == Regions::ALL && !self.flow.memory.is_empty() {
             self.flow.memory = Default::default();
         }
+    }
+
+    /// The cells from which remembered addresses were loaded, except those that are pinned.
+    pub(super) fn owners_of_addresses(&self) -> Vec<NodeId> {
+        let facts = self.flow.memory.iter().filter(|fact| fact.place.width == Width::Address);
+        let is_unpinned = |&base: &NodeId| self.repr(base) == Repr::Tagged && self.known(base).is_none();
+        let mut owners: Vec<NodeId> = facts.map(|fact| fact.base).filter(is_unpinned).collect();
+        owners.sort_unstable();
+        owners.dedup();
+        owners
     }
 
     pub(super) fn remember(&mut self, place: Place, base: NodeId, index: Option<NodeId>, value: NodeId) {

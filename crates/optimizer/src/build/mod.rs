@@ -126,6 +126,8 @@ struct Builder<'a, 'vm> {
     predictions: HashMap<NodeId, Types>,
     frames: Vec<Frame<'vm>>,
     loops: Vec<OpenLoop>,
+    /// Of all loops, open or closed.
+    headers: HashSet<BlockId>,
     block: BlockId,
     flow: Flow,
     /// A guess about a loop was wrong.
@@ -179,6 +181,7 @@ impl<'a, 'vm> Builder<'a, 'vm> {
             predictions: HashMap::new(),
             frames: Vec::new(),
             loops: Vec::new(),
+            headers: HashSet::new(),
             block: BlockId(0),
             flow: Flow { unchecked: true, ..Flow::default() },
             retry: false,

@@ -87,6 +87,13 @@ impl Builder<'_, '_> {
         if self.virtual_cell(id).is_none() {
             return self.resolve(id);
         }
+        // The collector sees what storage holds only through its owner.
+        let owner =
+            self.flow.objects.iter().find(|object| self.repr(id) == Repr::Word && object.1.words().contains(&id));
+        if let Some(&(owner, _)) = owner {
+            self.materialize(owner);
+            return self.resolve(id);
+        }
         let mut cycles = Vec::new();
         let cell = self.allocate(id, &mut Vec::new(), &mut cycles);
         for (owner, place, target) in cycles {

@@ -106,7 +106,7 @@ impl Lowering<'_> {
     }
 
     /// One comparison finds both a full stack and a raised interrupt.
-    pub(super) fn poll(&mut self, site: Site, checks_depth: bool) {
+    pub(super) fn poll(&mut self, site: Site, checks_depth: bool, kept: &[NodeId]) {
         let (slow, done, interrupt) =
             (self.out.create_block(), self.out.create_block(), self.word(self.graph.addresses.interrupt as u64));
         let limit = self.read(WORD, interrupt, 0);
@@ -119,6 +119,7 @@ impl Lowering<'_> {
         self.out.ins().brif(is_clear, done, &[], slow, &[]);
         self.in_cold_block(slow, |lowering| {
             lowering.record_site(site);
+            lowering.fill_scratch(kept);
             let outcome = lowering.helper(Helper::Poll, &[]);
             lowering.propagate(outcome);
             lowering.out.ins().jump(done, &[]);

@@ -128,7 +128,7 @@ pub fn lower(
     };
     lowering.link_frame();
     if placed().any(|op| op.effects().writes == crate::place::Regions::ALL) {
-        lowering.poll(graph.entry_site, true);
+        lowering.poll(graph.entry_site, true, &[]);
     }
     lowering.body();
     let exits = lowering.finish_exits();

@@ -123,7 +123,7 @@ impl Lowering<'_> {
                 return None;
             }
             Op::Poll(site) => {
-                self.poll(site, false);
+                self.poll(site, false, &node.inputs);
                 return None;
             }
             Op::Call(kind, site) => self.call(kind, site, &node.inputs),
