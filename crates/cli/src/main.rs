@@ -77,6 +77,7 @@ fn build_engine(options: &Options, output: &Output) -> Engine {
     let mut builder = surmise::builder()
         .jit(options.jit)
         .stress_gc(options.stress_gc)
+        .stress_deopt(options.stress_deopt)
         .can_block(options.can_block)
         .console(output.clone())
         .module_loader(FileLoader::default());

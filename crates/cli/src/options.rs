@@ -24,6 +24,7 @@ pub struct Options {
     pub max_polymorphism: Option<usize>,
     pub topics: Vec<Topic>,
     pub stress_gc: bool,
+    pub stress_deopt: bool,
     pub test262_host: bool,
     pub can_block: bool,
 }
@@ -71,7 +72,11 @@ fn command() -> Command {
         ])
         .args(TRACES.map(|(name, _, help)| flag(name, help)))
         .args([
-            option("stress", "WHAT").value_parser(["gc"]).help("Collect garbage all the time, to test the engine"),
+            option("stress", "WHAT")
+                .value_parser(["deopt", "gc"])
+                .value_delimiter(',')
+                .action(ArgAction::Append)
+                .help("Leave optimized code or collect garbage all the time, to test the engine"),
             flag("test262-host", "Add print and $262, take every FILE for a script, and ignore unhandled rejections"),
             flag("test262-cannot-block", "Make Atomics.wait throw on the main thread"),
         ])
@@ -96,6 +101,7 @@ impl Options {
             placed(&matches, "file", Input::File).chain(placed(&matches, "eval", Input::Code)).collect();
         inputs.sort_by_key(|&(place, _)| place);
         let module = matches.get_one("module").cloned().map(Input::Module);
+        let stresses = |what| matches.get_many::<String>("stress").into_iter().flatten().any(|value| value == what);
         Options {
             inputs: inputs.into_iter().map(|(_, input)| input).chain(module).collect(),
             timeout: matches.get_one("timeout").copied(),
@@ -103,7 +109,8 @@ impl Options {
             jit: matches.get_one("jit").copied().unwrap_or_default(),
             max_polymorphism: matches.get_one("max-polymorphism").copied(),
             topics: TRACES.iter().filter(|(name, ..)| matches.get_flag(name)).map(|&(_, topic, _)| topic).collect(),
-            stress_gc: matches.contains_id("stress"),
+            stress_gc: stresses("gc"),
+            stress_deopt: stresses("deopt"),
             test262_host: matches.get_flag("test262-host"),
             can_block: !matches.get_flag("test262-cannot-block"),
         }

@@ -216,7 +216,7 @@ fn an_agent_shares_memory() {
         $262.agent.broadcast(cells.buffer, 7);
         Atomics.wait(cells, 0, 0);
         print(Atomics.load(cells, 0))";
-    run(&["--test262-host", "--stress=gc", "-e", code]).prints("7\n");
+    run(&["--test262-host", "--stress=deopt,gc", "-e", code]).prints("7\n");
 }
 
 #[test]

@@ -39,6 +39,7 @@ pub(crate) struct Settings {
     heap_limit: Option<usize>,
     timeout: Option<Duration>,
     stress_gc: bool,
+    stress_deopt: bool,
 }
 
 /// Describes an [`Engine`].
@@ -63,6 +64,7 @@ impl Builder {
             heap_limit: None,
             timeout: None,
             stress_gc: false,
+            stress_deopt: false,
         })
     }
 
@@ -102,6 +104,12 @@ impl Builder {
         self
     }
 
+    /// Makes optimized code often leave through a guard that holds, to find faults in the engine.
+    pub fn stress_deopt(mut self, on: bool) -> Builder {
+        self.settings.stress_deopt = on;
+        self
+    }
+
     /// Receives the engine's decisions.
     pub fn listener(mut self, listener: impl Listener + 'static) -> Builder {
         self.listener = Some(Box::new(listener));
@@ -137,6 +145,7 @@ impl Builder {
         // SAFETY: the engine gives out only rooted handles, and enters the machine for everything it does.
         let mut vm = unsafe { Vm::new(settings.backend.hooks) };
         vm.max_polymorphism = settings.max_polymorphism;
+        vm.stress_deopt = settings.stress_deopt;
         vm.heap.set_stress(settings.stress_gc);
         if let Some(bytes) = settings.heap_limit {
             vm.set_heap_limit(bytes);

@@ -69,14 +69,20 @@ impl Backend {
         Ok(Backend { isa, context: Context::new(), builder: FunctionBuilderContext::new(), thunk: None })
     }
 
-    pub fn compile(&mut self, graph: Graph, owner: u64, deoptimize: usize) -> Result<MachineCode, Refusal> {
+    pub fn compile(
+        &mut self,
+        graph: Graph,
+        owner: u64,
+        deoptimize: usize,
+        countdown: Option<usize>,
+    ) -> Result<MachineCode, Refusal> {
         let started = Instant::now();
         let thunk = match self.thunk.clone() {
             Some(thunk) => thunk,
             None => Arc::new(self.emit(surmise_optimizer::preserving_thunk)?.0),
         };
         self.thunk = Some(thunk.clone());
-        let linkage = Linkage { owner, deoptimize, thunk: thunk.address };
+        let linkage = Linkage { owner, deoptimize, thunk: thunk.address, countdown };
         let (executable, lowered) =
             self.emit(|isa, function, builder| surmise_optimizer::lower(graph, linkage, isa, function, builder))?;
         Ok(MachineCode { executable, lowered, time: started.elapsed(), _thunk: thunk })

@@ -7,6 +7,7 @@ use surmise_runtime::*;
 use surmise_snapshot::Pins;
 
 use crate::backend::{MachineCode, Refusal};
+use crate::stress::Stress;
 
 pub(crate) const OUTDATED: Refusal = "an assumption was broken while it was being compiled";
 
@@ -41,6 +42,7 @@ pub(crate) struct Optimized {
     pub pins: Pins,
     pub inlined: Vec<Inlining>,
     pub machine: Option<MachineCode>,
+    pub stress: Stress,
 }
 
 impl Trace for Optimized {
@@ -160,6 +162,9 @@ pub(crate) unsafe extern "C" fn deoptimize(
     let exit = &owner.machine.as_ref().expect("the code is running").lowered.exits[index];
     // SAFETY: the owner pins everything that the exit names, and the exit has filled the buffer.
     unsafe {
+        if owner.stress.is_due() {
+            return Thrown::encode(owner.stress.leave(|| exit.state.resume(vm, buffer)));
+        }
         if discard(vm, owner) && exit.reason != DeoptReason::Invalidated {
             exit.blame();
         }

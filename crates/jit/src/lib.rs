@@ -5,5 +5,6 @@ mod code;
 mod policy;
 mod private;
 mod queue;
+mod stress;
 
 pub use policy::{Mode, install};

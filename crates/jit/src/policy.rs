@@ -12,6 +12,7 @@ use surmise_snapshot::Snapshot;
 use crate::code::{self, History, Optimized};
 use crate::private;
 use crate::queue::{Compiler, Job, Outcome, Queue};
+use crate::stress::Stress;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -102,12 +103,14 @@ impl Jit {
             pins,
             inlined: Vec::new(),
             machine: None,
+            stress: Stress::default(),
         });
         let job = match built {
             Ok(built) => {
                 owner.edit_untraced().inlined = built.inlined;
                 vm.emit(Topic::Graphs, |_| Event::Graph { site: owner.site(), listing: built.graph.to_string() });
-                Job { graph: built.graph, owner: owner.address() as u64, assumptions }
+                let countdown = vm.stress_deopt.then(|| owner.stress.countdown_address());
+                Job { countdown, graph: built.graph, owner: owner.address() as u64, assumptions }
             }
             Err(why) => return code::install(vm, owner, Err(why)),
         };

@@ -13,6 +13,8 @@ pub(crate) struct Job {
     /// The address of the cell that waits for the code.
     pub owner: u64,
     pub assumptions: Assumptions,
+    /// For [`surmise_optimizer::Linkage`].
+    pub countdown: Option<usize>,
 }
 
 pub(crate) struct Outcome {
@@ -31,7 +33,8 @@ impl Compiler {
                 return Err(crate::code::OUTDATED);
             }
             let mut backend = self.0.take().map_or_else(Backend::new, Ok)?;
-            let code = backend.compile(job.graph, job.owner, crate::code::deoptimize as *const () as usize);
+            let code =
+                backend.compile(job.graph, job.owner, crate::code::deoptimize as *const () as usize, job.countdown);
             self.0 = Some(backend);
             code
         };

@@ -74,6 +74,8 @@ pub struct Vm {
     pub tiering: Option<Rc<dyn Tiering>>,
     /// How many shapes a site caches before it turns megamorphic.
     pub max_polymorphism: usize,
+    /// Whether optimized code should now and then leave through a guard that holds.
+    pub stress_deopt: bool,
     /// Fires when a second realm is made.
     pub single_realm: Watchpoint,
     listener: Option<Box<dyn Listener>>,
@@ -133,6 +135,7 @@ impl Vm {
             define_cache: SharedCache::default(),
             hooks,
             tiering: None,
+            stress_deopt: false,
             max_polymorphism: Vm::DEFAULT_MAX_POLYMORPHISM,
             single_realm: Watchpoint::default(),
             listener: None,

@@ -4,16 +4,16 @@ use std::fs;
 use std::path::Path;
 use std::sync::mpsc;
 
-use surmise::{Jit, Stream};
+use surmise::{Builder, Jit, Stream};
 
-fn output(script: &Path, jit: Jit) -> String {
+fn output(script: &Path, builder: Builder) -> String {
     let (sender, lines) = mpsc::channel();
     let console = move |stream, text: &str| {
         if stream != Stream::Errors {
             sender.send(format!("{text}\n")).unwrap();
         }
     };
-    let engine = surmise::builder().jit(jit).console(console).build();
+    let engine = builder.console(console).build();
     let ending = engine
         .eval(&fs::read_to_string(script).unwrap(), &script.file_name().unwrap().to_string_lossy())
         .and_then(|_| engine.finish_jobs())
@@ -21,7 +21,7 @@ fn output(script: &Path, jit: Jit) -> String {
     lines.try_iter().chain(ending.err().map(|error| format!("uncaught: {error}\n"))).collect()
 }
 
-fn check_all(jit: Jit) {
+fn check_all(builder: impl Fn() -> Builder) {
     let folder = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("cases")).unwrap();
     let mut scripts: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
     scripts.retain(|path| path.extension().is_some_and(|extension| extension == "js"));
@@ -32,7 +32,7 @@ fn check_all(jit: Jit) {
     for script in &scripts {
         // Names the script if it panics.
         println!("{}", script.display());
-        let (actual, expected) = (output(script, jit), fs::read_to_string(script.with_extension("out")).unwrap());
+        let (actual, expected) = (output(script, builder()), fs::read_to_string(script.with_extension("out")).unwrap());
         if actual != expected {
             let same = actual.lines().zip(expected.lines()).take_while(|(left, right)| left == right).count();
             let [actual, expected] = [&actual, &expected].map(|text| text.lines().nth(same));
@@ -44,15 +44,20 @@ fn check_all(jit: Jit) {
 
 #[test]
 fn jit_off() {
-    check_all(Jit::Off);
+    check_all(|| surmise::builder().jit(Jit::Off));
 }
 
 #[test]
 fn jit_eager() {
-    check_all(Jit::Eager);
+    check_all(|| surmise::builder().jit(Jit::Eager));
 }
 
 #[test]
 fn jit_on() {
-    check_all(Jit::On);
+    check_all(|| surmise::builder().jit(Jit::On));
+}
+
+#[test]
+fn jit_eager_under_stress() {
+    check_all(|| surmise::builder().jit(Jit::Eager).stress_deopt(true).stress_gc(true));
 }

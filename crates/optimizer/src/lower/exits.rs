@@ -20,6 +20,19 @@ impl Lowering<'_> {
         block
     }
 
+    /// See [`Linkage::countdown`](super::Linkage::countdown).
+    pub(super) fn count_guard(&mut self, op: Op) {
+        let Some((countdown, exit)) = self.linkage.countdown.and_then(|address| Some((address, op.effects().exit?)))
+        else {
+            return;
+        };
+        let (address, exit) = (self.word(countdown as u64), self.exit_block(exit));
+        let before = self.read(ir::types::I32, address, 0);
+        let left = self.out.ins().iadd_imm_s(before, -1);
+        self.write(left, address, 0);
+        self.require(left, exit);
+    }
+
     /// Fills in the cold blocks that were promised.
     pub(super) fn finish_exits(&mut self) -> Vec<Exit> {
         self.is_cold = true;

@@ -33,6 +33,8 @@ pub struct Linkage {
     pub deoptimize: usize,
     /// The code of [`preserving_thunk`].
     pub thunk: usize,
+    /// The address of a `u32` that each guard counts down. The one that makes it zero fails, whatever it tests.
+    pub countdown: Option<usize>,
 }
 
 /// What must stay alive with the machine code.
@@ -152,6 +154,7 @@ impl Lowering<'_> {
             self.is_cold = block.cold;
             self.switch_to(self.blocks[index]);
             for &id in block.body.iter().filter(|&&id| self.usage[id] == Use::Needed).collect::<Vec<_>>() {
+                self.count_guard(graph[id].op);
                 self.values[id.index()] = self.node(id);
             }
             self.terminator(&block.terminator);
