@@ -8,6 +8,9 @@ use clap::Parser;
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
+/// Waits for longer than any of a program's own jobs.
+const REPORT: &str = "(async () => { for (let i = 0; i < 200; i++) await i; console.log(log + hash); })();";
+
 /// Writes FOLDER/SEED.js for COUNT seeds. A seed always gives the same program.
 #[derive(Parser)]
 struct Options {
@@ -24,7 +27,7 @@ fn main() -> Result<()> {
     for seed in first_seed..first_seed.saturating_add(count) {
         let mut runner = TestRunner::new(Config { rng_seed: RngSeed::Fixed(seed), ..Config::default() });
         let program = strategy.new_tree(&mut runner).map_err(|reason| anyhow!("{reason}"))?.current();
-        fs::write(folder.join(format!("{seed}.js")), format!("{program}console.log(log);\n"))?;
+        fs::write(folder.join(format!("{seed}.js")), format!("{program}{REPORT}\n"))?;
     }
     Ok(())
 }

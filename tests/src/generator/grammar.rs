@@ -5,9 +5,12 @@
 //!
 //! A new rule must keep programs finite and small:
 //! - A counted loop runs `@N` times and never assigns `i`. Any other loop is over `@R` or `@O`.
-//! - Code with holes never escapes its statement, and `@F` names only earlier functions, so nothing recurses.
+//! - Code with holes never escapes its statement, except to `spawn`, and `@F` names only earlier functions, so nothing recurses.
 //! - A rule that can make a longer string is `growing`. Arrays stop at 24 elements, and keys come from a fixed set.
 //! - Nothing depends on an error's message or on a function that engines may round differently.
+
+mod ranges;
+mod temporaries;
 
 /// A kind of node. The first rule of each is the one that failures shrink to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +35,12 @@ pub enum Sort {
     /// Which member of one of the prelude's lists a phase passes.
     Choice,
     Digit,
+    /// An integer whose range an optimizer can follow.
+    Whole,
+    /// A statement about the temporaries `p`, `q` and `u`.
+    Step,
+    /// What a step stores.
+    Part,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,6 +88,9 @@ impl Piece {
             "a" => one(Sort::Argument),
             "p" => one(Sort::Choice),
             "d" => one(Sort::Digit),
+            "w" => one(Sort::Whole),
+            "s" => one(Sort::Step),
+            "x" => one(Sort::Part),
             "n" => Piece::Hole(Hole::Operand),
             "b" => Piece::Hole(Hole::Block),
             "R" => Piece::Hole(Hole::Iterated(Sort::Array)),
@@ -139,6 +151,9 @@ impl Sort {
             Sort::Argument => ARGUMENTS,
             Sort::Choice => CHOICES,
             Sort::Digit => DIGITS,
+            Sort::Whole => ranges::WHOLES,
+            Sort::Step => temporaries::STEPS,
+            Sort::Part => temporaries::PARTS,
         }
     }
 }
@@ -254,6 +269,45 @@ const STATEMENTS: &[Rule] = &[
          0; j < 4; j++) note(it.next(j).value); }",
     ),
     rule(2, "if (++effects % 701 === 0) { @m }"),
+    rule(
+        22,
+        "{ let p = { x: @w, y: d }, q = { x: 1, y: @v }, u = [@w, 2, 3]; @s @s @s s = tally(tally(s, p.x), \
+         u[0]); if (@q) note(q); }",
+    ),
+    rule(
+        14,
+        "{ let p = new Vec(@w, 0.5), q = p.plus(p), u = []; @s @s @s s = tally(tally(s, p.y), q.x); if (a % \
+         50 === 49) note(u); }",
+    ),
+    rule(8, "{ let p = { x: 0, y: 0 }, q = p, u = [d, 1.5]; @s @s note(p === q); note(p.x); note(u[1]); }"),
+    rule(10, "s = tally(s, @w);"),
+    rule(4, "@v = @w;"),
+    rule(
+        2,
+        "switch (@w) { case 0: s++; case 1: s--; break; case 2: c = 1; break; case 3: {@b} case 4: case 5: d \
+         = 2; break; case 7: s = 0; }",
+    ),
+    repeating(2, 6, "for (let i = @w & 3, j = @N; i < j; i += 2, j--) { s = tally(s, @w); {@b} }"),
+    repeating(1, 6, "for (let i = 2147483647 - @N + (a & 1) * 2, j = 0; j < @N; i++, j++) s = tally(s, i);"),
+    repeating(1, 6, "{ let i = 0, j = 0; do do { j++; {@b} } while (j & 1); while ((i += 2) < @N); }"),
+    repeating(
+        2,
+        8,
+        "{ let kept = 0; for (let j = 0; j < @N; j += 4) { note(kept); for (let i = 0; i < 4; i++) { const e \
+         = values[(a + i) & 15]; if (@q || typeof e === 'number') break; kept = e; } } }",
+    ),
+    repeating(3, 12, "for (let i = 0; i < @N; i++) { const one = crowd[i]; s = tally(s, one.x); one.@k = @e; }"),
+    repeating(3, 5, "for (let i = 0; i < @N; i++) s = tally(s, figures[i].area(@w));"),
+    rule(
+        2,
+        "spawn(async () => { let x = @e; for (let i = 0; i < 3; i++) try { x = tally(x, await @e); {@b} } \
+         catch (error) { note(error); } return x; });",
+    ),
+    rule(
+        1,
+        "spawn(async () => { for await (const e of ticks(@v)) { note(e); if (@q) break; } return \
+         Promise.resolve(@e).then(note); });",
+    ),
 ];
 
 const VALUES: &[Rule] = &[
@@ -350,6 +404,27 @@ const VALUES: &[Rule] = &[
     rule(1, "(function () { return count.apply(this, arguments); })(@e, @e, @e)"),
     rule(10, "@F(@e, @e, @o, @r, t, k)"),
     rule(2, "@F(i, b, o, r, t, k)"),
+    rule(14, "@w"),
+    rule(3, "crowd[@w & 15].@k"),
+    rule(1, "crowd[a & 15][keys[@v & 3]]"),
+    rule(3, "figures[(@v & 7) % 5].area(@e)"),
+    rule(1, "figures[@v & 3].size"),
+    rule(2, "scalers[@v & 3](@n)"),
+    rule(1, "scaler(@v)(@n)"),
+    rule(1, "getters[@v & 3](@o)"),
+    rule(1, "isNaN(@n)"),
+    rule(1, "Number.isNaN(@n)"),
+    rule(1, "t.length"),
+    rule(1, "Math.pow(@n & 7, 2)"),
+    rule(1, "Math.sign(Math.atan2(@n, 1))"),
+    rule(1, "Math.sign(Math.cbrt(@n))"),
+    rule(1, "new Array(@e, @e)[@i]"),
+    rule(1, "Array(@w & 7).length"),
+    rule(1, "new Vec(...[@e, @e]).y"),
+    rule(1, "[...@r, , @e].length"),
+    rule(1, "[@e].values().next().value"),
+    rule(1, "/[1-4]$/.test(@n)"),
+    rule(1, "(void @n)"),
 ];
 
 const CONDITIONS: &[Rule] = &[
@@ -379,6 +454,16 @@ const CONDITIONS: &[Rule] = &[
     rule(1, r#"Object.hasOwn(@o, "@k")"#),
     rule(1, "@o instanceof Base"),
     rule(1, "@r.includes(@v)"),
+    rule(4, "@w < @w"),
+    rule(2, "@w === @w"),
+    rule(1, "@w >= @d"),
+    rule(1, "@w <= @d"),
+    rule(1, "@v >= @v"),
+    rule(1, "@v == @d"),
+    rule(1, r#"@v === "7""#),
+    rule(1, "`${@n}` < `${@n}`"),
+    rule(1, r#""@k" in crowd[@v & 15]"#),
+    rule(4, "a % 64 === 63"),
 ];
 
 const VARIABLES: &[Rule] =
@@ -488,6 +573,17 @@ const MUTATIONS: &[Rule] = &[
     rule(1, "noisy.valueOf = () => poke(@l);"),
     rule(1, "globalThis.unborn = @l;"),
     rule(1, "Object.defineProperty(Base, Symbol.hasInstance, { value: () => poke(true), configurable: true });"),
+    rule(2, "crowd[@d].@k = @l;"),
+    rule(1, "delete crowd[@d].x;"),
+    rule(1, "Object.freeze(crowd[@d]);"),
+    rule(1, r#"Object.defineProperty(crowd[@d], "x", { get: () => poke(@l), configurable: true });"#),
+    rule(1, "figures[@d % 5].side = @l;"),
+    rule(1, "Object.getPrototypeOf(figures[@d % 5]).area = callees[@d];"),
+    rule(1, r#"Object.defineProperty(Figure.prototype, "size", { get: () => poke(@l), configurable: true });"#),
+    rule(1, "Vec.prototype.plus = function (other) { return poke(other); };"),
+    rule(1, r#"Object.defineProperty(Vec.prototype, "y", { get: () => poke(@l), set: poke, configurable: true });"#),
+    rule(1, "scalers[@d & 3] = scaler(@l);"),
+    rule(1, "Object.getPrototypeOf([].values()).return = () => poke({});"),
 ];
 
 const CHANGES: &[Rule] = &[

@@ -30,7 +30,8 @@ const PHASE_BUDGET: u64 = 120_000;
 const WARM_UP_ARGUMENTS: &str = "n, 3, objects[0], arrays[0], typed[0], callees[0]";
 
 /// A deterministic, terminating script. Its completion value is a string, also held by the global `log`, that sums up
-/// its results, side effects and errors. `Display` gives the source.
+/// its results, side effects and errors. Its promise jobs go on to change the global `hash`.
+/// `Display` gives the source.
 #[derive(Clone)]
 pub struct Program {
     functions: Vec<Function>,

@@ -106,3 +106,31 @@ const typed = [Int32Array, Float64Array, Uint8Array, Uint8ClampedArray, Float32A
   .map((Type) => new Type([1, -2, 3.5, 300, 2 ** 31, 6, 7, 8]));
 const keys = ["x", "y", "z", "w", 0, 1, -1, 1.5];
 const values = [0, -0, 1, -1, 0.5, NaN, 2 ** 31 - 1, -(2 ** 31), 2 ** 32, "7", "", true, null, undefined, noisy, box];
+
+class Vec {
+  constructor(x, y) { this.x = x; this.y = y; }
+  plus(other) { return new Vec(this.x - other.x, this.y * other.y); }
+}
+function nudge(point, step) { point.x -= step; }
+function either(first, second, takesFirst) { return takesFirst ? first : second; }
+function refuse(refuses, reason) { if (refuses) throw reason; }
+class Figure {
+  constructor(side) { this.side = side; }
+  get size() { return this.side; }
+  area(x) { return this.size * x; }
+}
+const figures = [
+  new Figure(2), new (class extends Figure { area(x) { return x - this.side; } })(3),
+  new (class extends Figure { get size() { return poke(super.size) / 2; } })(5),
+  new (class extends Figure { depth = 2; area(x) { return super.area(x) % this.depth; } })(7),
+  { side: 1, area: (x) => x },
+];
+// More shapes than a cache holds.
+const crowd = values.map((_, i) => (i & 1 ? { [`own${i}`]: 0, x: i, y: i } : { y: 0.5, z: i, [`own${i}`]: 0, x: i }));
+function scaler(factor) { return (x) => x * factor; }
+const scalers = [2, 3, 0.5, -1].map(scaler), getters = ["x", "y", "z", "w"].map((key) => (object) => object[key]);
+
+// What these do after their first `await` shows in `hash` once the jobs have run.
+var spawned = 0;
+function spawn(task) { if (spawned++ < 300) task().then(note, note); }
+async function* ticks(x) { try { yield x; yield await poke(scale); } finally { effects++; } }

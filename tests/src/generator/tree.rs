@@ -19,17 +19,21 @@ pub struct Node {
 #[derive(Clone, Copy)]
 pub struct Depth {
     blocks: u8,
+    steps: u8,
     values: u8,
 }
 
 impl Depth {
-    pub const FULL: Depth = Depth { blocks: 2, values: 3 };
+    pub const FULL: Depth = Depth { blocks: 2, steps: 3, values: 3 };
 
     /// The depth left inside `hole`, if there is room for it.
     fn enter(self, hole: Hole) -> Option<Depth> {
         match hole {
-            Hole::Block => Some(Depth { blocks: self.blocks.checked_sub(1)?, ..Depth::FULL }),
-            Hole::One(Sort::Value) | Hole::Operand => Some(Depth { values: self.values.checked_sub(1)?, ..self }),
+            Hole::Block => Some(Depth { blocks: self.blocks.checked_sub(1)?, steps: self.steps, ..Depth::FULL }),
+            Hole::One(Sort::Step) => Some(Depth { steps: self.steps.checked_sub(1)?, values: 2, ..self }),
+            Hole::One(Sort::Value | Sort::Whole) | Hole::Operand => {
+                Some(Depth { values: self.values.checked_sub(1)?, ..self })
+            }
             Hole::One(_) | Hole::Iterated(_) => Some(self),
         }
     }
