@@ -218,6 +218,24 @@ impl Snapshot<'_> {
         Some(self.read_known(object, property))
     }
 
+    /// The names and functions of a known object that holds a few functions and nothing else.
+    pub fn function_table(&mut self, object: Known) -> Option<Vec<(Known, Known)>> {
+        const MAX_FUNCTIONS: usize = 16;
+        let table = object.present()?.as_object()?;
+        let shape = Some(self.vm.shape_of(table)).filter(|shape| shape.slot_count() <= MAX_FUNCTIONS)?;
+        let is_function = |value: Value| !value.is_hole() && value.is_callable();
+        let names: Vec<_> = shape
+            .properties()
+            .map(|property| property.key.as_string().filter(|_| is_function(table.slot(property.slot))))
+            .collect::<Option<_>>()?;
+        let function_of = |name: Gc<Str>| {
+            let name = self.known(name.into());
+            let Access::Constant(function) = self.dictionary_property(object, name, false)? else { return None };
+            Some((name, function))
+        };
+        names.into_iter().map(function_of).collect()
+    }
+
     pub fn global(&mut self, name: Known, writing: bool) -> Option<Access> {
         let (holder, _) = self.vm.global_binding(Key::of_name(name.present()?)?)?;
         let holder = self.known(holder.into());

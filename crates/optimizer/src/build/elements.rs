@@ -215,6 +215,9 @@ impl Builder<'_, '_> {
             Plan::Generic => None,
         };
         specialized.unwrap_or_else(|| {
+            if profile.flags.contains(KeyedFlags::MANY_NAMES) {
+                self.dispatch_on_name(object, key);
+            }
             let site = self.snapshot.site_address(self.subject(), slot);
             self.cached_load(Helper::LoadKeyed, object, key, site, profile.flags == KeyedFlags::MANY_NAMES)
         })

@@ -20,6 +20,7 @@ mod iteration;
 mod loops;
 mod megamorphic;
 mod memory;
+mod methods;
 mod properties;
 mod virtuals;
 

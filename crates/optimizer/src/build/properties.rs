@@ -1,10 +1,10 @@
 //! Named properties and globals: cache entries become guards and loads.
 
 use smallvec::SmallVec;
-use surmise_bytecode::{CallSlot, Comparison, Const, Dst, Instr, Pc, PropertySlot};
+use surmise_bytecode::{CallSlot, Comparison, Const, PropertySlot};
 use surmise_deopt::DeoptReason;
 use surmise_runtime::helpers::Helper;
-use surmise_runtime::{Intrinsic, ShapeId, Slot, StoreMode, Types, Value, binary_parts};
+use surmise_runtime::{Intrinsic, ShapeId, Slot, StoreMode, Types, Value};
 use surmise_snapshot::{Access, CallTarget, Callee, Known, Location, Profile};
 
 use super::Builder;
@@ -204,44 +204,6 @@ impl Builder<'_, '_> {
             call.inspect(|&call| builder.run_ahead(value, call));
             value
         }))
-    }
-
-    /// The call that the current instruction fetches the callee for, if only a few plain instructions lie between.
-    fn method_call_ahead(&self) -> Option<Pc> {
-        const MAX_BETWEEN: usize = 6;
-        let frame = self.frame();
-        let mut ahead = frame.info.bytecode.code.iter().zip(0..).skip(frame.pc.index());
-        let method = ahead.next().filter(|(instr, _)| matches!(instr, Instr::GetProperty { .. }))?.0.result()?;
-        let is_plain = |instr: &Instr| {
-            matches!(
-                instr,
-                Instr::Move { .. }
-                    | Instr::LoadImmediate { .. }
-                    | Instr::LoadInt { .. }
-                    | Instr::LoadConst { .. }
-                    | Instr::LoadOuter { .. }
-                    | Instr::LoadScoped { .. }
-                    | Instr::LoadGlobal { .. }
-                    | Instr::GetProperty { .. }
-            ) || binary_parts(instr).is_some()
-        };
-        match ahead.take(MAX_BETWEEN + 1).find(|(instr, _)| !is_plain(instr))? {
-            (&Instr::CallMethod { callee, .. }, pc) if callee == method => Some(Pc(pc)),
-            _ => None,
-        }
-    }
-
-    /// Builds up to the call before the cases merge, so that each knows its callee and its receiver's shape.
-    fn run_ahead(&mut self, method: NodeId, call: Pc) {
-        let (here, code) = (self.frame().pc, &self.frame().info.bytecode.code);
-        code[here.index()].result().inspect(|&reg| self.set(Dst(reg), method));
-        for pc in here.0 + 1..=call.0 {
-            self.frame_mut().pc = Pc(pc);
-            self.instruction(&code[pc as usize]);
-        }
-        let edge = self.leave();
-        self.jump(edge, call.next());
-        self.frame_mut().pc = here;
     }
 
     /// With several shapes that keep a field in different in-object slots, picks the slot without a branch that
