@@ -45,6 +45,12 @@ impl KeyedSite {
         self.indexings |= 1 << indexing as u8;
     }
 
+    /// A fast path may only serve kinds that the site has recorded, so that each change of state is reported.
+    #[inline(always)]
+    pub fn knows(&self, indexing: Indexing) -> bool {
+        self.indexings >> indexing as u8 & 1 == 1
+    }
+
     /// Notes an element that was read from `receiver`.
     #[inline(always)]
     pub fn note_element(&mut self, receiver: Value, element: Value) {
@@ -54,9 +60,8 @@ impl KeyedSite {
     }
 
     /// The kinds of receiver that have met an index.
-    pub fn indexings(&self) -> impl Iterator<Item = Indexing> + use<> {
-        let seen = self.indexings;
-        Indexing::all().filter(move |&indexing| seen >> indexing as u8 & 1 == 1)
+    pub fn indexings(&self) -> impl Iterator<Item = Indexing> {
+        Indexing::all().filter(|&indexing| self.knows(indexing))
     }
 
     /// Returns whether the site has only ever had this name, so that `named` is the cache for it.

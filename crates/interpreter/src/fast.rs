@@ -126,38 +126,39 @@ fn store_polymorphic(vm: &mut Vm, site: &mut PropertySite, object: Value, value:
 }
 
 #[inline(always)]
+fn known_receiver(site: &KeyedSite, target: Value) -> Option<Gc<Object>> {
+    target.as_object().filter(|object| site.knows(object.indexing()))
+}
+
+#[inline(always)]
 pub fn load_keyed(vm: &Vm, site: &mut KeyedSite, target: Value, key: Value) -> Option<Value> {
     let Some(index) = key.as_int() else {
         let value = (site.key.bits() == key.bits()).then(|| load_polymorphic(vm, &mut site.named, target, site.key))?;
         return (!value.is_hole()).then_some(value);
     };
-    let (object, index) = (target.as_object()?, index as isize as usize);
+    let (object, index) = (known_receiver(site, target)?, index as isize as usize);
     let value = match object.dense_element(index) {
         Some(value) => value,
         None => scalar::load(object, index).inspect(|&value| site.note_element(target, value))?,
     };
-    site.note_indexing(object.indexing());
     Some(value)
 }
 
 #[inline(always)]
 pub fn has_element(site: &mut KeyedSite, target: Value, key: Value) -> Option<Value> {
-    let object = target.as_object()?;
+    let object = known_receiver(site, target)?;
     object.dense_element(key.as_int()? as isize as usize)?;
-    site.note_indexing(object.indexing());
     Some(Value::TRUE)
 }
 
 #[inline(always)]
 pub fn store_keyed(vm: &mut Vm, site: &mut KeyedSite, target: Value, key: Value, value: Value) -> Option<()> {
-    let (object, index) = (target.as_object()?, key.as_int()? as isize as usize);
-    let indexing = object.indexing();
+    let (object, index) = (known_receiver(site, target)?, key.as_int()? as isize as usize);
     if object.dense_element(index).is_some() {
         object.set_dense_element(vm, index, value);
     } else {
         scalar::store(object, index, value).then_some(())?;
     }
-    site.note_indexing(indexing);
     site.values |= Types::of(value);
     Some(())
 }

@@ -19,6 +19,8 @@ pub(crate) struct History {
     pub compiling: bool,
     /// How often code has been discarded.
     pub setbacks: u32,
+    /// How often code has been made for the middle of the function.
+    pub entries: u32,
 }
 
 trace_fields!(History { code });
@@ -41,6 +43,8 @@ pub(crate) struct Optimized {
     pub patience: u32,
     pub pins: Pins,
     pub inlined: Vec<Inlining>,
+    /// It is small enough to be waited for.
+    pub is_quick: bool,
     pub machine: Option<MachineCode>,
     pub stress: Stress,
 }

@@ -44,8 +44,12 @@ const LONG_RUN_STOPS: u8 = 6;
 const MAX_WAITING: usize = 6;
 /// Building a graph holds up the script, so longer functions stay in the interpreter.
 const MAX_INSTRUCTIONS: usize = 30_000;
-/// Each loop may get code of its own for all the rest of the function, which is quadratic in their number.
-const MAX_LOOPS: usize = 200;
+/// Each loop may get code of its own for all the rest of the function, which would be quadratic in their number.
+const MAX_ENTRIES: u32 = 64;
+/// A graph of at most this many nodes compiles in well under a millisecond.
+const QUICK_NODES: usize = 100;
+/// A function is overdue once it has burned its threshold this many times over.
+const OVERDUE_THRESHOLDS: u32 = 8;
 /// The native stack that building a graph may need.
 const STACK_NEEDED: usize = 64 << 10;
 
@@ -76,24 +80,23 @@ impl Jit {
         if closure.context == context && private::mixes_closures(context) && vm.give_own_context(closure).is_ok() {
             return;
         }
-        if context.code.body().function.code.len() > MAX_INSTRUCTIONS
-            || self.waiting.borrow().len() >= MAX_WAITING
+        let history = History::of(vm, context);
+        if self.waiting.borrow().len() >= MAX_WAITING
             || vm.stack_room() < STACK_NEEDED
-            || Optimized::set_compiling(vm, context, replaces.map(|entry| entry.1), true)
+            || (replaces.is_some() && history.entries >= MAX_ENTRIES)
         {
             return;
         }
-        if context.code.body().function.code.iter().filter(|instr| matches!(instr, Instr::Loop { .. })).count()
-            > MAX_LOOPS
-        {
-            // It stays marked as being compiled, so it is not looked at again.
-            return;
+        if Optimized::set_compiling(vm, context, replaces.map(|entry| entry.1), true) {
+            return self.wait_if_overdue(vm, context);
         }
-        let prunes = History::of(vm, context).setbacks < PRUNING_SETBACKS;
+        history.edit_untraced().entries += u32::from(replaces.is_some());
+        let prunes = history.setbacks < PRUNING_SETBACKS;
         let mut snapshot = Snapshot::new(vm);
         let sole_closure = (context.closures == 1).then(|| snapshot.known(Value::cell(closure)));
         let request = Request { subject: snapshot.subject(context), start, closure: sole_closure, prunes };
-        let built = surmise_optimizer::build(&mut snapshot, &request);
+        let is_too_long = context.code.body().function.code.len() > MAX_INSTRUCTIONS;
+        let built = if is_too_long { Err("it is too long") } else { surmise_optimizer::build(&mut snapshot, &request) };
         let pins = snapshot.finish();
         let assumptions = pins.assumptions.clone();
         let owner = vm.new_boxed(Optimized {
@@ -102,6 +105,7 @@ impl Jit {
             patience: self.threshold().div_ceil(16),
             pins,
             inlined: Vec::new(),
+            is_quick: false,
             machine: None,
             stress: Stress::default(),
         });
@@ -119,10 +123,23 @@ impl Jit {
             .get_or_init(|| (self.mode == Mode::Background).then(|| Queue::start(vm.interrupt.clone()).ok()).flatten())
         {
             Some(queue) => {
+                owner.edit_untraced().is_quick = job.graph.size() <= QUICK_NODES;
                 self.waiting.borrow_mut().push(owner);
                 queue.submit(job);
             }
             None => code::install(vm, owner, self.compiler.borrow_mut().run(job).code),
+        }
+    }
+
+    /// A small function that stays very hot gains more from giving way to the compile thread than from going on,
+    /// above all where the two share a core. It waits once.
+    fn wait_if_overdue(&self, vm: &mut Vm, context: Gc<Boxed<Context>>) {
+        let is_overdue = context.heat.saturating_sub(context.threshold) / OVERDUE_THRESHOLDS >= self.threshold();
+        let quick = self.waiting.borrow().iter().copied().find(|owner| owner.context == context && owner.is_quick);
+        if let Some((owner, queue)) = quick.filter(|_| is_overdue).zip(self.queue.get().and_then(Option::as_ref)) {
+            owner.edit_untraced().is_quick = false;
+            queue.wait_for(owner.address() as u64);
+            self.poll(vm);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use surmise_optimizer::Graph;
 use surmise_runtime::{Assumptions, Interrupt};
@@ -53,6 +54,7 @@ struct State {
 struct Shared {
     state: Mutex<State>,
     wake: Condvar,
+    progress: Condvar,
 }
 
 impl Shared {
@@ -82,6 +84,7 @@ impl Queue {
                 // A fault in the compiler costs one function its speed, not the host its process.
                 let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| compiler.run(job)));
                 shared.lock().finished.push(outcome.unwrap_or(Outcome { owner, code: Err("the compiler failed") }));
+                shared.progress.notify_one();
                 interrupt.raise();
             }
         })?;
@@ -91,6 +94,13 @@ impl Queue {
     pub fn submit(&self, job: Job) {
         self.0.lock().waiting.push_back(job);
         self.0.wake.notify_one();
+    }
+
+    /// Waits for one job, but not for so long that a deadline would be missed by much.
+    pub fn wait_for(&self, owner: u64) {
+        const LONGEST_WAIT: Duration = Duration::from_millis(20);
+        let is_pending = |state: &mut State| state.finished.iter().all(|outcome| outcome.owner != owner);
+        drop(self.0.progress.wait_timeout_while(self.0.lock(), LONGEST_WAIT, is_pending));
     }
 
     pub fn take_finished(&self) -> Vec<Outcome> {
