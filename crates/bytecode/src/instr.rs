@@ -117,6 +117,8 @@ instructions! {
     JumpTypeof { when: bool, src: Src, name: TypeName, to: Jump },
     /// Tests for any object, functions included.
     JumpObject { when: bool, src: Src, to: Jump },
+    /// Tests for a function that is written in JavaScript.
+    JumpScripted { when: bool, src: Src, to: Jump },
     JumpLess { when: bool, a: Src, b: Src, to: Jump, slot: TypeSlot },
     JumpLessEqual { when: bool, a: Src, b: Src, to: Jump, slot: TypeSlot },
     JumpGreater { when: bool, a: Src, b: Src, to: Jump, slot: TypeSlot },

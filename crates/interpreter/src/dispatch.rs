@@ -316,6 +316,7 @@ pub(crate) unsafe fn run(vm: &mut Vm, start: *mut Frame) -> Value {
                             branch!((Vm::type_name(get!(src)) == name) == when, to)
                         }
                         Instr::JumpObject { when, src, to } => branch!(get!(src).is_object() == when, to),
+                        Instr::JumpScripted { when, src, to } => branch!(Closure::of(get!(src)).is_some() == when, to),
                         Instr::JumpLess { when, a, b, to, slot } => compare!(Less, when, a, get!(b), to, slot),
                         Instr::JumpLessEqual { when, a, b, to, slot } => {
                             compare!(LessEqual, when, a, get!(b), to, slot)

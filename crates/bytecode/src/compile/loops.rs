@@ -129,15 +129,26 @@ impl Compiler<'_> {
     fn advance(&mut self, kind: ForEachKind, state: Reg, cursor: Reg, done: Label, dst: Reg) {
         match kind {
             ForEachKind::In => self.emit(Instr::KeysNext { dst: Dst(dst), keys: state, done: done.into() }),
-            ForEachKind::Of => self.next_value(state, cursor, done, dst),
-            ForEachKind::AwaitOf => self.with_temps(|c| {
-                let (result, is_done) = (c.temp(), c.temp());
-                c.call_iterator(cursor, state, None, true, result);
-                c.get_named(is_done, result, "done");
-                c.jump_truthy(true, is_done, done);
-                c.get_named(dst, result, "value");
-            }),
+            // A `next` method in JavaScript gets a call of its own, so that it can be inlined.
+            ForEachKind::Of => self.either(
+                |c, built_in| {
+                    c.emit(Instr::JumpScripted { when: false, src: cursor, to: built_in.into() });
+                    c.call_next(state, cursor, false, done, dst);
+                },
+                |c| c.next_value(state, cursor, done, dst),
+            ),
+            ForEachKind::AwaitOf => self.call_next(state, cursor, true, done, dst),
         }
+    }
+
+    fn call_next(&mut self, iterator: Reg, next: Reg, is_async: bool, done: Label, dst: Reg) {
+        self.with_temps(|c| {
+            let (result, is_done) = (c.temp(), c.temp());
+            c.call_iterator(next, iterator, None, is_async, result);
+            c.get_named(is_done, result, "done");
+            c.jump_truthy(true, is_done, done);
+            c.get_named(dst, result, "value");
+        });
     }
 
     fn iteration(&mut self, head: Head, write: Write, value: Reg, body: StmtId) {

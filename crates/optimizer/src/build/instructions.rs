@@ -104,6 +104,15 @@ impl Builder<'_, '_> {
         self.jump(taken, to.from(self.frame().pc));
     }
 
+    /// For a test that holds in the current flow, and has failed on the edges.
+    fn branch_on_edges(&mut self, failures: Vec<Edge>, when: bool, to: Jump) {
+        let here = self.frame().pc;
+        let (yes, no) = if when { (to.from(here), here.next()) } else { (here.next(), to.from(here)) };
+        failures.into_iter().for_each(|edge| self.jump(edge, no));
+        let edge = self.leave();
+        self.jump(edge, yes);
+    }
+
     fn specialized(&mut self, instr: &Instr) -> Option<()> {
         if let Some((op, dst, a, b, slot)) = binary_parts(instr) {
             let (seen, b) = (self.seen(slot), self.second(b));
@@ -286,10 +295,15 @@ impl Builder<'_, '_> {
                 self.branch(test, when, to);
             }
             Instr::JumpTypeof { when, src, name, to } => {
-                let (yes, no) = if when { (to.from(here), here.next()) } else { (here.next(), to.from(here)) };
-                self.split_on_typeof(self.get(src), name).into_iter().for_each(|edge| self.jump(edge, no));
-                let edge = self.leave();
-                self.jump(edge, yes);
+                let failures = self.split_on_typeof(self.get(src), name);
+                self.branch_on_edges(failures, when, to);
+            }
+            Instr::JumpScripted { when, src, to } => {
+                let is_object = self.has_type(self.get(src), Types::OBJECT);
+                let primitive = self.split(is_object);
+                let is_closure = self.has_kind(self.get(src), Comparison::Equal, Kind::Closure);
+                let failures = vec![primitive, self.split(is_closure)];
+                self.branch_on_edges(failures, when, to);
             }
             Instr::Switch { src, table, slot } => self.switch(self.get(src), table, slot),
 

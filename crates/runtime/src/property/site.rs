@@ -27,7 +27,10 @@ impl Vm {
         if site.is_megamorphic() {
             return self.load(start, key, receiver);
         }
-        match site.find(ShapeId::of(start)).copied().or_else(|| self.learn_load(site, start, key)) {
+        if let Some(entry) = site.find(ShapeId::of(start)) {
+            return self.run_load(entry, start, receiver);
+        }
+        match self.learn_load(site, start, key) {
             Some(entry) => self.run_load(&entry, start, receiver),
             None => self.load(start, key, receiver),
         }
@@ -53,11 +56,10 @@ impl Vm {
             self.store_cache.find(ShapeId::of(target), key).inspect(|entry| site.note_shared(entry));
             return self.store(target, key, value, mode);
         }
-        let accepted =
-            match site.find(ShapeId::of(target)).copied().and_then(|entry| self.run_store(&entry, target, value)) {
-                Some(result) => result?,
-                None => self.learn_store(site, target, key, value, mode)?,
-            };
+        let accepted = match site.find(ShapeId::of(target)).and_then(|entry| self.run_store(entry, target, value)) {
+            Some(result) => result?,
+            None => self.learn_store(site, target, key, value, mode)?,
+        };
         self.check_stored(accepted, target, key, mode)
     }
 
