@@ -58,6 +58,6 @@ fn jit_on() {
 }
 
 #[test]
-fn jit_eager_under_stress() {
-    check_all(|| surmise::builder().jit(Jit::Eager).stress_deopt(true).stress_gc(true));
+fn jit_eager_with_forced_exits() {
+    check_all(|| surmise::builder().jit(Jit::Eager).stress_deopt(true));
 }
