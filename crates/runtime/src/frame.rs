@@ -165,10 +165,12 @@ impl Vm {
     pub unsafe fn replace_frame(&mut self, frame: *mut Frame, slot: EntrySlot) -> Option<JsResult> {
         /// The code takes its own frame before it first checks the depth.
         const STACK_NEEDED: usize = 64 << 10;
+        // A loop goes deeper each time that it leaves its code and enters again, and must not use up the stack so.
+        let needed = STACK_NEEDED.max(self.stack_budget() / 2);
         // SAFETY: the caller's promise. The slot's code was compiled for this place, with an entry point's signature.
         unsafe {
             let site = (*frame).context.sites().get(slot);
-            (!site.code.is_hole() && self.stack_room() >= STACK_NEEDED).then(|| {
+            (!site.code.is_hole() && self.stack_room() >= needed).then(|| {
                 self.top_frame = (*frame).caller;
                 Thrown::check(std::mem::transmute::<usize, EntryPoint>(site.address)(
                     self,

@@ -177,6 +177,11 @@ impl Vm {
         platform::stack_pointer().saturating_sub(self.native_limit)
     }
 
+    /// The room that there was at the outermost entry.
+    pub(crate) fn stack_budget(&self) -> usize {
+        self.native_base.saturating_sub(self.native_limit)
+    }
+
     /// The lowest address that native recursion may reach.
     pub fn native_limit(&self) -> usize {
         self.native_limit
