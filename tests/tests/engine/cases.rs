@@ -61,3 +61,9 @@ fn jit_on() {
 fn jit_eager_with_forced_exits() {
     check_all(|| surmise::builder().jit(Jit::Eager).stress_deopt(true));
 }
+
+#[test]
+#[cfg_attr(debug_assertions, ignore = "needs a release build to be quick")]
+fn jit_eager_with_constant_collection() {
+    check_all(|| surmise::builder().jit(Jit::Eager).stress_gc(true));
+}
