@@ -72,7 +72,7 @@ fn errors_are_typed() {
 #[test]
 fn the_heap_limit_ends_a_script_but_not_the_engine() {
     let engine = surmise::builder().heap_limit(8 << 20).build();
-    let hog = "(() => { let list; try { for (;;) list = [list, 1, 2, 3, 4, 5, 6, 7] } catch { return list } })()";
+    let hog = "(() => { const hoard = []; try { for (;;) hoard.push([1, 2, 3, 4, 5, 6, 7]) } catch {} })()";
     assert!(matches!(engine.eval(hog, "test.js"), Err(Error::OutOfMemory { .. })));
     assert_eq!(text(&engine, "6 * 7"), "42");
 }
