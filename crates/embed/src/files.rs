@@ -63,11 +63,13 @@ impl ModuleLoader for FileLoader {
         let found = if let Some(path) = specifier.strip_prefix(URL_PREFIX) {
             FileLoader::name_of(Path::new(&*percent_decode_str(path).decode_utf8_lossy()))
         } else if specifier.starts_with("./") || specifier.starts_with("../") || Path::new(specifier).has_root() {
-            FileLoader::name_of(&folder.join(specifier)).or_else(|error| {
-                // The ES builds of many packages are meant for bundlers, and leave extensions out.
-                let in_package = folder.iter().any(|part| part == "node_modules");
-                if in_package { self.find_package(folder, specifier).or(Err(error)) } else { Err(error) }
-            })
+            let path = folder.join(specifier);
+            // The ES builds of many packages are meant for bundlers, and leave out extensions and `/index.js`.
+            if cfg!(feature = "node-modules") && !path.is_file() && folder.iter().any(|part| part == "node_modules") {
+                self.find_package(folder, specifier)
+            } else {
+                FileLoader::name_of(&path)
+            }
         } else {
             self.find_package(folder, specifier)
         };
