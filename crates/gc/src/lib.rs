@@ -15,7 +15,6 @@ mod heap;
 mod huge;
 mod interrupt;
 mod marks;
-mod platform;
 mod policy;
 mod size_class;
 mod tracer;
@@ -25,6 +24,7 @@ pub use heap::{Bump, Heap, Stats};
 pub use interrupt::Interrupt;
 pub use policy::Collection;
 pub use size_class::SizeClass;
+use surmise_platform as platform;
 pub use tracer::Tracer;
 
 #[cfg(doctest)]

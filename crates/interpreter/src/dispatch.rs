@@ -72,7 +72,7 @@ pub(crate) unsafe fn run(vm: &mut Vm, start: *mut Frame) -> Value {
                 ($taken:expr, $to:expr) => {{
                     if $taken {
                         // A conditional move would make the next dispatch wait for the test.
-                        std::arch::asm!("", options(nomem, nostack, preserves_flags));
+                        surmise_platform::keep_branch();
                         advance!($to.0)
                     }
                     advance!(1)

@@ -60,6 +60,8 @@ impl Backend {
             ("enable_verifier", verify),
             ("preserve_frame_pointers", "true"),
             ("unwind_info", "false"),
+            ("enable_probestack", if surmise_platform::NEEDS_STACK_PROBES { "true" } else { "false" }),
+            ("probestack_strategy", "inline"),
         ] {
             flags.set(name, value).expect("Cranelift has the setting");
         }

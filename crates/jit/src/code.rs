@@ -59,7 +59,7 @@ impl Trace for Optimized {
 
 /// Code takes whole pages, and its exits about as much again.
 fn footprint(machine: &MachineCode) -> usize {
-    2 * machine.executable.bytes.next_multiple_of(4096)
+    2 * machine.executable.bytes.next_multiple_of(surmise_platform::CODE_PAGE)
 }
 
 impl Optimized {

@@ -24,7 +24,7 @@ pub enum Mode {
 
 /// Gives the machine a second tier. It must not have run anything yet.
 pub fn install(vm: &mut Vm, mode: Mode) {
-    if cfg!(any(target_arch = "x86_64", target_arch = "aarch64")) {
+    if surmise_platform::HAS_JIT {
         vm.tiering = Some(Rc::new(Jit {
             mode,
             queue: OnceCell::new(),

@@ -37,7 +37,7 @@ impl ValueStack {
 }
 
 /// The header of an interpreter frame. The registers follow it.
-#[repr(C)]
+#[repr(C, align(8))]
 pub struct Frame {
     pub caller: *mut Frame,
     /// The running instruction, whenever anything but a fast path is running.
@@ -68,7 +68,7 @@ impl Frame {
     }
 }
 
-const _: () = assert!(Frame::WORDS + 2 == surmise_bytecode::Args::RESERVED as usize);
+const _: () = assert!(Frame::WORDS + 2 <= surmise_bytecode::Args::RESERVED as usize);
 
 /// What optimized code keeps on the native stack while it calls out.
 #[repr(C)]

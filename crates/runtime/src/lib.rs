@@ -33,7 +33,6 @@ mod names;
 mod native;
 pub mod numeric;
 mod operators;
-mod platform;
 pub mod promise;
 mod property;
 mod protocol;
@@ -68,6 +67,7 @@ pub use realm::Realm;
 pub use span::{Element, Span};
 pub use standard::Standard;
 pub use surmise_object::*;
+use surmise_platform as platform;
 pub use vm::{Hooks, Tiering, Vm};
 
 #[cfg(doctest)]

@@ -3,6 +3,7 @@
 use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::{self, Block, InstBuilder, types};
 use surmise_bytecode::Comparison;
+use surmise_platform::HAS_UNORDERED_COMPARISONS;
 use surmise_runtime::helpers::Helper;
 use surmise_runtime::{Kind, Types, Value, layout};
 
@@ -81,7 +82,7 @@ impl Lowering<'_> {
             Some(ir::InstructionData::IntCompare { cond, args: [a, b], .. }) => {
                 self.out.ins().icmp(cond.complement(), a, b)
             }
-            Some(ir::InstructionData::FloatCompare { cond, args: [a, b], .. }) if cfg!(target_arch = "x86_64") => {
+            Some(ir::InstructionData::FloatCompare { cond, args: [a, b], .. }) if HAS_UNORDERED_COMPARISONS => {
                 self.out.ins().fcmp(cond.complement(), a, b)
             }
             _ => self.out.ins().icmp_imm_u(IntCC::Equal, test, 0),

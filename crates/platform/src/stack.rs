@@ -1,4 +1,4 @@
-//! What depends on the operating system.
+//! The bounds of the thread's stack.
 
 /// An address in the current frame. Stacks grow downwards.
 #[inline(always)]
@@ -7,7 +7,8 @@ pub fn stack_pointer() -> usize {
     marker.as_ptr() as usize
 }
 
-/// The lowest address of this thread's stack.
+/// The lowest address of this thread's stack. Where the system does not tell, it is 192 KB below the first caller.
+#[inline]
 pub fn stack_end() -> usize {
     thread_local! {
         static END: usize = ask_system().unwrap_or_else(|| stack_pointer().saturating_sub(192 << 10));
@@ -15,7 +16,7 @@ pub fn stack_end() -> usize {
     END.with(|end| *end)
 }
 
-#[cfg(target_os = "linux")]
+#[cfg(any(target_os = "linux", target_os = "android"))]
 fn ask_system() -> Option<usize> {
     let mut attributes = std::mem::MaybeUninit::uninit();
     let (mut end, mut size) = (std::ptr::null_mut(), 0);
@@ -30,7 +31,7 @@ fn ask_system() -> Option<usize> {
     }
 }
 
-#[cfg(target_os = "macos")]
+#[cfg(target_vendor = "apple")]
 fn ask_system() -> Option<usize> {
     // SAFETY: both calls only read the current thread's record.
     unsafe {
@@ -41,7 +42,17 @@ fn ask_system() -> Option<usize> {
     }
 }
 
-#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+#[cfg(windows)]
+fn ask_system() -> Option<usize> {
+    /// The guard pages, and the room that Rust keeps for reporting an overflow.
+    const RESERVED: usize = 48 << 10;
+    let (mut low, mut high) = (0, 0);
+    // SAFETY: it only writes the two words.
+    unsafe { windows_sys::Win32::System::Threading::GetCurrentThreadStackLimits(&mut low, &mut high) };
+    Some(low + RESERVED)
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "android", target_vendor = "apple", windows)))]
 fn ask_system() -> Option<usize> {
     None
 }
