@@ -115,7 +115,7 @@ impl SlotLayout {
 }
 
 /// Belongs to a context, not to the bytecode: one function can have many. Its owner must be a payload that passes
-/// on every phase of [`Trace`].
+/// on both phases of [`Trace`].
 pub struct Vector {
     sites: Sites,
     layout: SlotLayout,
@@ -171,7 +171,7 @@ impl Trace for Vector {
             match site {
                 Site::Keyed(site) if site.flags.contains(KeyedFlags::ONE_NAME) => site.key.trace(visitor),
                 Site::Call(site) if !visitor.is_full() => site.trace(visitor),
-                Site::Alloc(site) if site.elements != Indexing::None => {
+                Site::Alloc(site) if site.elements != Indexing::None && !visitor.is_verifying() => {
                     site.elements = site.element_kind();
                     site.cell = Value::HOLE;
                 }

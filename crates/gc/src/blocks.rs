@@ -5,15 +5,15 @@ use std::ops::Range;
 
 use crate::chunk::{BLOCK_BYTES, BLOCKS_PER_CHUNK, Chunk, Usage};
 use crate::marks::CHUNK_BYTES;
-use crate::platform::Pages;
+use crate::platform::{Mapping, Pages};
 use crate::size_class::SizeClass;
 
-/// Valid until the next full collection, which may drop chunks.
 /// The free bytes that make a block worth allocating from again. A block that stays in the nursery has its gaps
 /// searched for in every cycle, so it needs more.
 const ROOM_AFTER_MINOR: usize = BLOCK_BYTES / 8 * 7;
 const ROOM_AFTER_FULL: usize = BLOCK_BYTES / 4;
 
+/// Valid until the next full collection, which may drop chunks.
 #[derive(Clone, Copy)]
 struct BlockId {
     chunk: usize,
@@ -33,6 +33,8 @@ pub(crate) struct BlockSpace {
     /// The blocks allocated into since the last collection: all that a minor one sweeps.
     nursery: Vec<BlockId>,
     live_bytes: usize,
+    /// The chunks whose free blocks are to go back to the operating system.
+    surplus: Vec<usize>,
 }
 
 impl BlockSpace {
@@ -46,6 +48,7 @@ impl BlockSpace {
             reusable: [const { Vec::new() }; _],
             nursery: Vec::new(),
             live_bytes: 0,
+            surplus: Vec::new(),
         }
     }
 
@@ -124,8 +127,30 @@ impl BlockSpace {
         self.chunks[self.by_address[found].1].cell_containing(address)
     }
 
-    pub(crate) fn clear_marks(&mut self) {
-        self.chunks.iter_mut().for_each(Chunk::clear_marks);
+    /// Starts a full collection. Until it ends, marks do not show the gaps, so only empty blocks are allocated from.
+    pub(crate) fn retire_marks(&mut self) {
+        self.chunks.iter_mut().for_each(Chunk::retire_marks);
+        self.forget_gaps();
+    }
+
+    fn forget_gaps(&mut self) {
+        self.current.fill(None);
+        self.reusable.iter_mut().for_each(Vec::clear);
+    }
+
+    /// Leaves every dead cell intact, by allocating only from new chunks until [`BlockSpace::end_quarantine`].
+    pub(crate) fn start_quarantine(&mut self) {
+        self.forget_gaps();
+        self.recently_freed.clear();
+        self.search_from.fill(self.chunks.len());
+    }
+
+    pub(crate) fn end_quarantine(&mut self) {
+        self.search_from.fill(0);
+    }
+
+    pub(crate) fn list_marked(&self, cells: &mut Vec<usize>) {
+        self.chunks.iter().for_each(|chunk| chunk.list_marked(cells));
     }
 
     pub(crate) fn sweep_young(&mut self, poison: bool) {
@@ -155,26 +180,28 @@ impl BlockSpace {
         self.live_bytes = 0;
         for chunk in &mut self.chunks {
             for index in 0..BLOCKS_PER_CHUNK {
+                chunk.forget_former_marks(index);
                 chunk.sweep(index, poison);
                 self.live_bytes += chunk.live_bytes(index);
             }
         }
     }
 
-    /// Returns free memory beyond about `spare_bytes` to the operating system, and lists the reusable blocks anew.
-    pub(crate) fn reorganize(&mut self, mut spare_bytes: usize) {
-        let mut chunks = mem::take(&mut self.chunks);
-        chunks.retain_mut(|chunk| {
+    /// Gives up free memory beyond about `spare_bytes`, and lists the reusable blocks anew.
+    pub(crate) fn reorganize(&mut self, mut spare_bytes: usize, unwanted: &mut Vec<Mapping>) {
+        let (mut chunks, mut surplus) = (Vec::with_capacity(self.chunks.len()), Vec::new());
+        for chunk in mem::take(&mut self.chunks) {
             if spare_bytes > 0 {
                 spare_bytes = spare_bytes.saturating_sub(chunk.idle_bytes());
             } else if chunk.is_empty() {
-                return false;
+                unwanted.push(chunk.into_mapping());
+                continue;
             } else {
-                chunk.discard_idle();
+                surplus.push(chunks.len());
             }
-            true
-        });
-        *self = BlockSpace { live_bytes: self.live_bytes, ..BlockSpace::new() };
+            chunks.push(chunk);
+        }
+        *self = BlockSpace { live_bytes: self.live_bytes, surplus, ..BlockSpace::new() };
         // The earliest chunks are filled first, which lets the later ones drain.
         for (place, chunk) in chunks.iter().enumerate().rev() {
             self.by_address.push((chunk.address(0), place));
@@ -186,5 +213,10 @@ impl BlockSpace {
         }
         self.by_address.sort_unstable();
         self.chunks = chunks;
+    }
+
+    /// Returns the free blocks of one chunk to the operating system, or `false` if no more are to go.
+    pub(crate) fn discard_some(&mut self) -> bool {
+        self.surplus.pop().map(|place| self.chunks[place].discard_idle()).is_some()
     }
 }

@@ -21,9 +21,9 @@ pub struct Header {
 pub enum Age {
     /// Allocated since the last collection.
     Young = 0,
-    /// Survived a collection.
+    /// Survived a collection, or has been traced by the running one.
     Old = 1,
-    /// Old, and queued to be traced again by the next minor collection.
+    /// Old, and queued to be traced again by the running collection or the next minor one.
     Remembered = 2,
 }
 

@@ -63,6 +63,10 @@ impl Chunk {
         Chunk { mapping, free: USABLE_BLOCKS, resident: 0, blocks: [FREE_BLOCK; BLOCKS_PER_CHUNK] }
     }
 
+    pub(crate) fn into_mapping(self) -> Mapping {
+        self.mapping
+    }
+
     pub(crate) fn address(&self, block: usize) -> usize {
         self.mapping.base() + block * BLOCK_BYTES
     }
@@ -131,8 +135,10 @@ impl Chunk {
             Usage::Free => None,
             Usage::Cells(class) => {
                 let start = address - ((address - base) as u32 % class.bytes() as u32) as usize;
-                // SAFETY: the address is inside this chunk.
-                (start < base + usize::from(block.frontier) || unsafe { marks::is_set(start) }).then_some(start)
+                let is_whole = start + class.bytes() <= base + BLOCK_BYTES;
+                // SAFETY: it is only asked of a cell that lies inside this chunk.
+                let is_old = || unsafe { marks::is_set(start) || marks::was_set(start) };
+                (is_whole && (start < base + usize::from(block.frontier) || is_old())).then_some(start)
             }
             Usage::Span { bytes } => (address < base + bytes as usize).then_some(base),
             Usage::SpanTail { head } => {
@@ -143,10 +149,39 @@ impl Chunk {
         }
     }
 
-    pub(crate) fn clear_marks(&mut self) {
+    pub(crate) fn retire_marks(&mut self) {
         for index in (0..BLOCKS_PER_CHUNK).filter(|&index| self.live_bytes(index) > 0) {
             // SAFETY: the block is inside this chunk.
-            unsafe { marks::clear(self.address(index), BLOCK_BYTES) };
+            unsafe { marks::retire(self.address(index), BLOCK_BYTES) };
+        }
+    }
+
+    pub(crate) fn forget_former_marks(&mut self, index: usize) {
+        if self.live_bytes(index) > 0 {
+            let starts = if let Usage::Cells(class) = self.blocks[index].usage { class.cell_starts() } else { &[1] };
+            // SAFETY: the block is inside this chunk.
+            unsafe { marks::mask(self.address(index), starts) };
+        }
+    }
+
+    pub(crate) fn list_marked(&self, cells: &mut Vec<usize>) {
+        for (index, block) in self.blocks.iter().enumerate() {
+            let size = match block.usage {
+                Usage::Free | Usage::SpanTail { .. } => continue,
+                Usage::Cells(class) => class.bytes(),
+                Usage::Span { .. } => BLOCK_BYTES,
+            };
+            let (mut next, end) = (self.address(index), self.address(index + 1));
+            while next < end {
+                // SAFETY: the block is inside this chunk.
+                let found = unsafe { marks::next_set(next, end) };
+                if found == end {
+                    break;
+                }
+                let start = found - (found - next) % size;
+                cells.extend((start == found).then_some(start));
+                next = start + size;
+            }
         }
     }
 

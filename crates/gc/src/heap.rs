@@ -1,19 +1,19 @@
-//! The heap: allocation, the barrier's slow path, and the two ends of a collection.
+//! The heap: allocation, its limit, and the barrier's slow path.
+
+mod collection;
 
 use std::mem::{self, offset_of};
-use std::ops::Range;
 use std::sync::Arc;
 
 use crate::blocks::BlockSpace;
-use crate::cell::{self, Age, CellPtr, cell_at};
+use crate::cell::{self, Age, CellPtr, Header, cell_at};
 use crate::chunk::{BLOCK_BYTES, LARGEST_SPAN_BYTES};
 use crate::finalizers::Finalizers;
 use crate::huge::HugeSpace;
 use crate::interrupt::Interrupt;
-use crate::platform;
+use crate::platform::Mapping;
 use crate::policy::{Collection, Policy};
 use crate::size_class::SizeClass;
-use crate::tracer::Tracer;
 
 /// How much is zeroed at a time: little enough to be still in the nearest cache when it is used.
 const RUN_BYTES: usize = 4096;
@@ -49,12 +49,15 @@ pub struct Stats {
 #[repr(C)]
 pub struct Heap {
     bumps: [Bump; SizeClass::COUNT],
+    is_suspended: bool,
     remembered: Vec<CellPtr>,
     remembered_slots: Vec<*const usize>,
     /// Declared before the spaces, so that finalizers run while their cells are still mapped.
     finalizers: Finalizers,
     blocks: BlockSpace,
     huge: HugeSpace,
+    /// Holds only dead cells, and is still to be unmapped.
+    unwanted: Vec<Mapping>,
     policy: Policy,
     on_pressure: Arc<Interrupt>,
     /// Kept between collections for its capacity.
@@ -70,15 +73,20 @@ pub struct Heap {
 unsafe impl Send for Heap {}
 
 impl Heap {
+    /// For generated code: the offset of a byte that is not zero while a collection is [suspended](Self::suspend).
+    pub const SUSPENDED_OFFSET: usize = offset_of!(Heap, is_suspended);
+
     /// An empty heap, which raises `on_pressure` when it wants a collection. Nothing is mapped yet.
     pub fn new(on_pressure: Arc<Interrupt>) -> Heap {
         Heap {
             bumps: [Bump::default(); _],
+            is_suspended: false,
             remembered: Vec::new(),
             remembered_slots: Vec::new(),
             finalizers: Finalizers::default(),
             blocks: BlockSpace::new(),
             huge: HugeSpace::default(),
+            unwanted: Vec::new(),
             policy: Policy::new(),
             on_pressure,
             worklist: Vec::new(),
@@ -95,7 +103,7 @@ impl Heap {
     /// [`has_room`](Self::has_room) first when the size comes from untrusted input.
     ///
     /// # Panics
-    /// Between [`begin`](Self::begin) and [`finish`](Self::finish).
+    /// Between [`begin`](Self::begin) and [`finish`](Self::finish), unless the collection is suspended.
     #[inline(always)]
     pub fn allocate(&mut self, bytes: usize) -> CellPtr {
         let Some(class) = SizeClass::of(bytes) else { return self.allocate_large(bytes) };
@@ -165,10 +173,23 @@ impl Heap {
         }
     }
 
-    /// Whether a cell of `bytes` fits under the limit. Garbage counts until it is collected.
+    /// Whether a cell of `bytes` fits under the limit, and under the operating system's with as much to spare as the
+    /// heap could need next. Garbage counts until it is collected.
     #[inline]
     pub fn has_room(&self, bytes: usize) -> bool {
         isize::try_from(bytes).is_ok() && self.policy.has_room(Self::footprint(bytes))
+    }
+
+    /// Whether a cell of `bytes` fits in an empty heap, and the operating system would grant it. If so, the heap
+    /// keeps that much in hand from now on, for a user who will allocate it where nothing can fail.
+    #[inline]
+    pub fn promise(&self, bytes: usize) -> bool {
+        bytes <= self.policy.limit && self.policy.ceiling.promise(self.used(), bytes)
+    }
+
+    /// Lets a heap that the operating system has stopped grow by `bytes`, out of what it kept in hand.
+    pub fn overdraw(&mut self, bytes: usize) {
+        self.policy.ceiling.overdraw(self.used(), bytes);
     }
 
     /// Sets the size past which the heap signals pressure and wants a full collection. It starts at 2 GiB.
@@ -204,7 +225,7 @@ impl Heap {
     }
 
     /// Counts memory allocated outside the heap on a cell's behalf toward the budgets and the limit. There is no
-    /// refund: collections recount such memory from [`Tracer::retain`].
+    /// refund: collections recount such memory from [`Tracer::retain`](crate::Tracer::retain).
     #[inline]
     pub fn charge(&mut self, bytes: usize) {
         self.policy.note_external(bytes);
@@ -222,7 +243,7 @@ impl Heap {
         unsafe { self.finalizers.add(cell, finalize) }
     }
 
-    /// The write barrier's slow path: has the next minor collection trace an old cell again.
+    /// The write barrier's slow path: has an old cell traced again.
     ///
     /// # Safety
     /// `owner` must be a live cell of this heap.
@@ -237,7 +258,13 @@ impl Heap {
         }
     }
 
-    /// The barrier for owners too big to trace again: the next minor collection reports just this slot.
+    /// Whether a slot that points at `cell` must be [remembered](Self::remember_slot).
+    #[inline]
+    pub fn may_be_unmarked(&self, cell: &Header) -> bool {
+        cell.age.get() == Age::Young || self.is_suspended
+    }
+
+    /// The barrier for owners too big to trace again: just this slot is reported to the tracer.
     ///
     /// # Safety
     /// `slot` must stay readable until the next collection ends, as a slot inside an old cell does.
@@ -252,13 +279,14 @@ impl Heap {
         }
     }
 
+    /// Makes a collection due, or the next slice of the running one.
     #[cold]
-    fn demand_collection(&mut self) {
+    pub fn demand_collection(&mut self) {
         self.policy.demand_collection();
         self.on_pressure.raise();
     }
 
-    /// The collection that is due, if any budget is used up.
+    /// The collection that is due to begin or to go on, if any budget is used up.
     #[inline]
     pub fn wanted(&self) -> Option<Collection> {
         self.policy.wanted()
@@ -270,117 +298,8 @@ impl Heap {
         self.policy.stress = on;
     }
 
-    /// Starts a collection by marking every cell that a word in the registers, the native stack or `ranges` points
-    /// at, into, or just past. A null `stack_base` leaves out the registers and the stack.
-    ///
-    /// # Safety
-    /// `stack_base` must be null or an address in a calling frame of this thread, and `ranges` must be readable and
-    /// aligned. No collection may be running.
-    pub unsafe fn begin(&mut self, kind: Collection, stack_base: *const u8, ranges: &[Range<*const usize>]) -> Tracer {
-        debug_assert!(!self.is_collecting, "a collection is already running");
-        self.is_collecting = true;
-        self.bumps.fill(Bump::default());
-
-        // Roots are found before any mark is cleared, because marks are what tells old cells from dead ones.
-        let mut roots = Vec::new();
-        // SAFETY: the caller vouches for `ranges` and for the extent of the stack.
-        let mut scan = |words| unsafe { self.scan(words, &mut roots) };
-        if !stack_base.is_null() {
-            platform::with_native_roots(stack_base, &mut scan);
-        }
-        ranges.iter().cloned().for_each(scan);
-
-        match kind {
-            Collection::Minor => {
-                for owner in &self.remembered {
-                    // SAFETY: a remembered cell is old, and only a full collection frees those.
-                    unsafe { owner.as_ref() }.age.set(Age::Old);
-                }
-            }
-            Collection::Full => {
-                self.remembered.clear();
-                self.remembered_slots.clear();
-                self.blocks.clear_marks();
-                self.huge.clear_marks();
-            }
-        }
-        let mut tracer = Tracer {
-            kind,
-            worklist: mem::take(&mut self.worklist),
-            remembered: mem::take(&mut self.remembered),
-            slots: mem::take(&mut self.remembered_slots),
-            external_bytes: 0,
-            retracing: false,
-            fetching: [None; _],
-            oldest: 0,
-            fetched: 0,
-        };
-        for root in roots {
-            // SAFETY: `scan` finds only cells that have not been freed.
-            unsafe { tracer.mark(root) };
-        }
-        tracer
-    }
-
-    /// # Safety
-    /// `words` must be readable and aligned.
-    unsafe fn scan(&self, words: Range<*const usize>, roots: &mut Vec<CellPtr>) {
-        let count = words.end.addr().saturating_sub(words.start.addr()) / size_of::<usize>();
-        for index in 0..count {
-            // SAFETY: the caller's promise. Volatile, because a stack has slots that the compiler thinks unset.
-            let word = unsafe { words.start.add(index).read_volatile() };
-            let inside = self.cell_containing(word);
-            roots.extend(inside);
-            // Cells end on a word boundary, and a pointer into the middle of one is not past another.
-            if word.is_multiple_of(8) && inside.is_none_or(|cell| cell.addr().get() == word) {
-                roots.extend(self.cell_containing(word.wrapping_sub(1)));
-            }
-        }
-    }
-
-    #[inline]
-    fn cell_containing(&self, address: usize) -> Option<CellPtr> {
-        let start = self.blocks.cell_containing(address).or_else(|| self.huge.cell_containing(address))?;
-        // SAFETY: the spaces report only cells that are in use, or zeroed and waiting in a run.
-        unsafe {
-            let cell = cell_at(start);
-            (cell.as_ref().kind.get() != 0).then_some(cell)
-        }
-    }
-
-    /// Ends a collection: finalizes and frees the unmarked cells, and sets new budgets.
-    ///
-    /// # Safety
-    /// `tracer` must come from this heap and have nothing left to pop. No unmarked cell may be used again.
-    pub unsafe fn finish(&mut self, tracer: Tracer) {
-        debug_assert!(tracer.worklist.is_empty() && tracer.remembered.is_empty(), "marking has not ended");
-        // SAFETY: marking has ended, and sweeping comes next.
-        unsafe { self.finalizers.run_for_dead(&tracer) };
-        self.huge.sweep();
-        match tracer.kind {
-            Collection::Minor => {
-                self.blocks.sweep_young(self.policy.stress);
-                self.record_survivors(&tracer);
-                self.minor_collections += 1;
-                self.worklist = tracer.worklist;
-                self.remembered = tracer.remembered;
-                if self.over_limit() {
-                    self.demand_collection();
-                }
-            }
-            Collection::Full => {
-                self.blocks.sweep_all(self.policy.stress);
-                self.record_survivors(&tracer);
-                self.blocks.reorganize(self.policy.headroom());
-                self.full_collections += 1;
-            }
-        }
-        self.remembered_slots.clear();
-        self.is_collecting = false;
-    }
-
-    fn record_survivors(&mut self, tracer: &Tracer) {
-        self.policy.collected(tracer.kind, self.blocks.live_bytes() + self.huge.bytes(), tracer.external_bytes);
+    pub fn is_stressed(&self) -> bool {
+        self.policy.stress
     }
 
     pub fn stats(&self) -> Stats {

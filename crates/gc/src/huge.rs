@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use crate::marks::{self, BITMAP_BYTES, CHUNK_BYTES};
-use crate::platform::{Mapping, Pages};
+use crate::platform::{self, Mapping, Pages};
 
 struct HugeCell {
-    _mapping: Mapping,
+    mapping: Mapping,
     bytes: usize,
 }
 
@@ -26,7 +26,7 @@ impl HugeSpace {
     pub(crate) fn allocate(&mut self, bytes: usize) -> usize {
         let mapping = Mapping::new(bytes.saturating_add(BITMAP_BYTES), CHUNK_BYTES, Pages::Huge);
         let address = mapping.base() + BITMAP_BYTES;
-        self.by_address.insert(address, HugeCell { _mapping: mapping, bytes });
+        self.by_address.insert(address, HugeCell { mapping, bytes });
         self.young.push(address);
         self.bytes += bytes;
         address
@@ -43,18 +43,46 @@ impl HugeSpace {
         self.young = self.by_address.keys().copied().collect();
         for &address in &self.young {
             // SAFETY: the cell's mapping starts with a bitmap that covers its first byte.
-            unsafe { marks::clear(address, 1) };
+            unsafe { marks::mask(address, &[0]) };
         }
     }
 
-    pub(crate) fn sweep(&mut self) {
+    pub(crate) fn list_marked(&self, cells: &mut Vec<usize>) {
+        // SAFETY: each cell's mapping starts with a bitmap that covers its first byte.
+        cells.extend(self.by_address.keys().filter(|&&address| unsafe { marks::is_set(address) }));
+    }
+
+    pub(crate) fn sweep(&mut self, unwanted: &mut Vec<Mapping>) {
         for address in self.young.drain(..) {
             // SAFETY: the cell's mapping starts with a bitmap that covers its first byte.
             if !unsafe { marks::is_set(address) }
                 && let Some(cell) = self.by_address.remove(&address)
             {
                 self.bytes -= cell.bytes;
+                unwanted.push(cell.mapping);
             }
         }
+    }
+}
+
+/// Copies from one cell to another, and may leave zeroes behind. Where the system can move pages, and both ranges are
+/// equally far into their cells, this takes next to no time or memory however large they are.
+///
+/// # Safety
+/// Each range must lie in a live cell of its own.
+pub unsafe fn move_contents(from: *mut u8, to: *mut u8, bytes: usize) {
+    /// Pages are always moved in the same pieces, since the system may refuse a range that earlier moves made up.
+    const PIECE: usize = 8 * CHUNK_BYTES;
+    let mut done = 0;
+    // SAFETY: the caller's promise. Cells with room for a piece have mappings of their own.
+    unsafe {
+        if bytes >= CHUNK_BYTES + PIECE && from.addr() % CHUNK_BYTES == to.addr() % CHUNK_BYTES {
+            done = from.addr().next_multiple_of(CHUNK_BYTES) - from.addr();
+            to.copy_from_nonoverlapping(from, done);
+            while done + PIECE <= bytes && platform::move_pages(from.add(done), to.add(done), PIECE) {
+                done += PIECE;
+            }
+        }
+        to.add(done).copy_from_nonoverlapping(from.add(done), bytes - done);
     }
 }

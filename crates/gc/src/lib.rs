@@ -6,8 +6,11 @@
 //!
 //! Generations come from sticky marks. A minor collection leaves the marks of earlier survivors in place, so it
 //! visits only young cells, and the old ones that the write barrier passed to [`Heap::remember`].
+//!
+//! The same barrier lets a collection of either kind be done in slices: see [`Heap::suspend`].
 
 mod blocks;
+mod ceiling;
 mod cell;
 mod chunk;
 mod finalizers;
@@ -21,6 +24,7 @@ mod tracer;
 
 pub use cell::{Age, CellPtr, Header, POISON};
 pub use heap::{Bump, Heap, Stats};
+pub use huge::move_contents;
 pub use interrupt::Interrupt;
 pub use policy::Collection;
 pub use size_class::SizeClass;

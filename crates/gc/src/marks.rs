@@ -3,12 +3,15 @@
 //! Every cell starts inside the first [`CHUNK_BYTES`] of a mapping with that alignment, and the mapping starts with
 //! one bit for each 8 of those bytes. So arithmetic on an address finds its mark, whatever the size of the cell.
 //! The bitmap is contiguous: bitmaps at the head of each aligned block would compete for the same few cache sets.
+//!
+//! No cell is smaller than 16 bytes, so each has a second bit. While a full collection runs, that keeps the cell's
+//! former mark, which is what tells a cell that has not been reached yet from one that died long ago.
 
 use std::ptr;
 
 pub(crate) const CHUNK_BYTES: usize = 2 << 20;
-const BYTES_PER_BIT: usize = 8;
-const BYTES_PER_WORD: usize = BYTES_PER_BIT * u64::BITS as usize;
+pub(crate) const BYTES_PER_BIT: usize = 8;
+pub(crate) const BYTES_PER_WORD: usize = BYTES_PER_BIT * u64::BITS as usize;
 pub(crate) const BITMAP_BYTES: usize = CHUNK_BYTES / BYTES_PER_BIT / 8;
 
 #[inline(always)]
@@ -74,11 +77,36 @@ pub(crate) unsafe fn count(start: usize, bytes: usize) -> usize {
     words.iter().map(|word| word.count_ones() as usize).sum()
 }
 
-/// Clears every word that holds a mark of the `bytes` from `start`, a multiple of 512.
+/// Whether the cell at `start` was marked when the running full collection began.
 ///
 /// # Safety
 /// As for [`is_set`].
-pub(crate) unsafe fn clear(start: usize, bytes: usize) {
+#[inline]
+pub(crate) unsafe fn was_set(start: usize) -> bool {
     // SAFETY: the caller's promise.
-    unsafe { word_for(start).write_bytes(0, bytes.div_ceil(BYTES_PER_WORD)) }
+    unsafe { is_set(start + BYTES_PER_BIT) }
+}
+
+/// Turns the marks of the `bytes` from `start`, both multiples of 512, into former marks.
+///
+/// # Safety
+/// As for [`is_set`].
+pub(crate) unsafe fn retire(start: usize, bytes: usize) {
+    // SAFETY: the caller's promise.
+    let words = unsafe { std::slice::from_raw_parts_mut(word_for(start), bytes / BYTES_PER_WORD) };
+    let mut carry = 0;
+    for word in words {
+        (*word, carry) = (*word << 1 | carry, *word >> (u64::BITS - 1));
+    }
+}
+
+/// Clears the bits from `start` on, a multiple of 512, that are not set in `kept`.
+///
+/// # Safety
+/// As for [`is_set`].
+#[inline]
+pub(crate) unsafe fn mask(start: usize, kept: &[u64]) {
+    // SAFETY: the caller's promise.
+    let words = unsafe { std::slice::from_raw_parts_mut(word_for(start), kept.len()) };
+    words.iter_mut().zip(kept).for_each(|(word, kept)| *word &= kept);
 }

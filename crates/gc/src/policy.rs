@@ -1,10 +1,14 @@
 //! When to collect, and how much. This module only counts bytes.
 
+use crate::ceiling::Ceiling;
+
 const MIB: usize = 1 << 20;
 const DEFAULT_LIMIT: usize = 2048 * MIB;
 const SMALLEST_NURSERY: usize = 4 * MIB;
 const LARGEST_NURSERY: usize = 32 * MIB;
 const SMALLEST_OLD_BUDGET: usize = 16 * MIB;
+/// What may be allocated between two slices of a collection.
+const SLICE_ALLOWANCE: usize = 2 * MIB;
 const STRESS_NURSERY: usize = 8 << 10;
 const STRESS_MINORS_PER_FULL: u32 = 3;
 
@@ -17,7 +21,12 @@ pub enum Collection {
 
 pub(crate) struct Policy {
     pub(crate) limit: usize,
+    pub(crate) ceiling: Ceiling,
     pub(crate) stress: bool,
+    /// The collection that has begun and not finished.
+    pub(crate) running: Option<Collection>,
+    /// The value of `young_bytes` at which that wants to go on.
+    next_slice: usize,
     nursery_budget: usize,
     old_budget: usize,
     /// Allocated or charged since the last collection.
@@ -35,7 +44,10 @@ impl Policy {
     pub(crate) fn new() -> Policy {
         Policy {
             limit: DEFAULT_LIMIT,
+            ceiling: Ceiling::new(),
             stress: false,
+            running: None,
+            next_slice: 0,
             nursery_budget: SMALLEST_NURSERY,
             old_budget: SMALLEST_OLD_BUDGET,
             young_bytes: 0,
@@ -67,23 +79,48 @@ impl Policy {
         self.old_bytes().saturating_add(self.young_bytes)
     }
 
-    pub(crate) fn has_room(&self, bytes: usize) -> bool {
+    fn is_under_limit(&self, bytes: usize) -> bool {
         self.used().saturating_add(bytes) <= self.limit
+    }
+
+    #[inline]
+    pub(crate) fn has_room(&self, bytes: usize) -> bool {
+        self.is_under_limit(bytes) && self.ceiling.admits(self.used(), bytes)
     }
 
     /// How much the heap may grow before the next full collection, and so how much free memory is worth keeping.
     pub(crate) fn headroom(&self) -> usize {
-        (self.old_budget - self.old_bytes()).saturating_add(self.nursery_budget)
+        self.old_budget.saturating_sub(self.old_bytes()).saturating_add(self.nursery_budget)
     }
 
     /// Counts new memory, and returns whether a collection is due.
     #[inline]
     pub(crate) fn spend(&mut self, bytes: usize) -> bool {
         self.young_bytes = self.young_bytes.saturating_add(bytes);
-        // Scaled, or a stressed run would take time quadratic in the size of its heap.
-        let budget = if self.stress { STRESS_NURSERY.max(self.old_cell_bytes / 64) } else { self.nursery_budget };
+        let budget = match self.running {
+            Some(_) => self.next_slice,
+            None if self.stress => self.stress_nursery(),
+            None => self.nursery_budget,
+        };
         self.is_due |= self.young_bytes >= budget || !self.has_room(0);
         self.is_due
+    }
+
+    /// Scaled, or a stressed run would take time quadratic in the size of its heap.
+    fn stress_nursery(&self) -> usize {
+        STRESS_NURSERY.max(self.old_cell_bytes / 32)
+    }
+
+    pub(crate) fn started(&mut self, kind: Collection) {
+        self.running = Some(kind);
+        if kind == Collection::Full {
+            self.unconfirmed_bytes = 0;
+        }
+    }
+
+    pub(crate) fn suspended(&mut self) {
+        self.next_slice = self.young_bytes + if self.stress { self.stress_nursery() / 8 } else { SLICE_ALLOWANCE };
+        self.is_due = false;
     }
 
     pub(crate) fn note_external(&mut self, bytes: usize) {
@@ -96,13 +133,15 @@ impl Policy {
 
     #[inline]
     pub(crate) fn wanted(&self) -> Option<Collection> {
-        self.is_due.then(|| if self.needs_full() { Collection::Full } else { Collection::Minor })
+        let next = || if self.needs_full() { Collection::Full } else { Collection::Minor };
+        self.is_due.then(|| self.running.unwrap_or_else(next))
     }
 
     fn needs_full(&self) -> bool {
         self.old_bytes() >= self.old_budget
             || self.unconfirmed_bytes >= self.old_budget
-            || !self.has_room(self.unconfirmed_bytes)
+            || !self.is_under_limit(self.unconfirmed_bytes)
+            || self.ceiling.is_reached()
             || (self.stress && self.minors_since_full >= STRESS_MINORS_PER_FULL)
     }
 
@@ -119,11 +158,15 @@ impl Policy {
             Collection::Full => {
                 self.old_cell_bytes = cell_bytes;
                 self.old_external_bytes = retained_bytes;
-                self.unconfirmed_bytes = 0;
                 self.minors_since_full = 0;
-                self.old_budget = self.old_bytes().saturating_mul(2).max(SMALLEST_OLD_BUDGET);
+                // Close to the limit, the next one starts early enough to be done in slices.
+                let (live, spare) = (self.old_bytes(), self.limit.saturating_sub(self.old_bytes()));
+                let growth = live.min((spare / 4 * 3).max(live / 8));
+                self.old_budget = live.saturating_add(growth).max(SMALLEST_OLD_BUDGET);
+                self.ceiling.reset();
             }
         }
+        self.running = None;
         self.young_bytes = 0;
         self.is_due = false;
     }

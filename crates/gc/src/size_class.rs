@@ -1,6 +1,8 @@
 //! The sizes that small cells are rounded up to.
 
+use crate::chunk::BLOCK_BYTES;
 use crate::heap::{BUMPS_OFFSET, Bump};
+use crate::marks::{BYTES_PER_BIT, BYTES_PER_WORD};
 
 /// Every 8 bytes up to 128, then four per doubling. The last few divide a block with next to nothing left over.
 const SIZES: &[u16] = &[
@@ -22,6 +24,20 @@ const CLASS_BY_WORDS: &[u8; LARGEST / 8 + 1] = &{
         }
         table[words] = class as u8;
         words += 1;
+    }
+    table
+};
+
+static CELL_STARTS: [[u64; BLOCK_BYTES / BYTES_PER_WORD]; SIZES.len()] = {
+    let mut table = [[0; _]; _];
+    let mut class = 0;
+    while class < SIZES.len() {
+        let mut offset = 0;
+        while offset < BLOCK_BYTES {
+            table[class][offset / BYTES_PER_WORD] |= 1 << (offset % BYTES_PER_WORD / BYTES_PER_BIT);
+            offset += SIZES[class] as usize;
+        }
+        class += 1;
     }
     table
 };
@@ -52,6 +68,11 @@ impl SizeClass {
     #[inline]
     pub const fn bump_offset(self) -> usize {
         BUMPS_OFFSET + self.index() * size_of::<Bump>()
+    }
+
+    /// The bitmap of a block in which every cell is marked.
+    pub(crate) fn cell_starts(self) -> &'static [u64] {
+        &CELL_STARTS[self.index()]
     }
 
     #[inline(always)]

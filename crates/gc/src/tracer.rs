@@ -21,9 +21,18 @@ pub struct Tracer {
     pub(crate) slots: Vec<*const usize>,
     pub(crate) external_bytes: usize,
     pub(crate) retracing: bool,
+    pub(crate) last_leaf: Option<CellPtr>,
 }
 
+// SAFETY: its pointers lead into the heap that it came from, and are used only by whoever has that.
+unsafe impl Send for Tracer {}
+
 impl Tracer {
+    #[inline]
+    pub fn kind(&self) -> Collection {
+        self.kind
+    }
+
     #[inline]
     pub fn is_full(&self) -> bool {
         self.kind == Collection::Full
@@ -48,20 +57,18 @@ impl Tracer {
     #[inline]
     pub unsafe fn mark_leaf(&mut self, cell: CellPtr) {
         // SAFETY: the caller's promise.
-        unsafe { Self::promote(cell) };
+        unsafe {
+            if marks::set(cell.addr().get()) {
+                cell.as_ref().age.set(Age::Old);
+                self.last_leaf = Some(cell);
+            }
+        }
     }
 
-    /// Returns whether the mark is new. The store to the header also starts fetching the cell ahead of its tracing.
-    #[inline(always)]
-    unsafe fn promote(cell: CellPtr) -> bool {
-        // SAFETY: callers pass a cell that has not been freed.
-        unsafe {
-            let is_new = marks::set(cell.addr().get());
-            if is_new {
-                cell.as_ref().age.set(Age::Old);
-            }
-            is_new
-        }
+    /// The latest cell that was marked and not yet popped, and the latest leaf. A verifier traces a cell that should
+    /// have nothing more to give, and sees whether these change.
+    pub fn latest_marked(&self) -> [Option<CellPtr>; 2] {
+        [self.worklist.last().copied(), self.last_leaf]
     }
 
     /// Whether the cell is known to survive. In a minor collection every old cell does.
@@ -90,19 +97,31 @@ impl Tracer {
             unsafe { cell.as_ref() }.age.set(Age::Old);
             return Some(cell);
         }
-        let cell = self.remembered.pop();
-        self.retracing = cell.is_some();
-        cell
+        self.pop_remembered()
     }
 
-    /// Whether the cell last popped came from the remembered set. An earlier collection has then counted its
-    /// external memory, so [`retain`](Self::retain) should be skipped.
+    fn pop_remembered(&mut self) -> Option<CellPtr> {
+        while let Some(cell) = self.remembered.pop() {
+            // SAFETY: a remembered cell is not freed before this collection ends.
+            let (age, is_marked) = unsafe { (&cell.as_ref().age, self.is_marked(cell)) };
+            // The others have been traced since their store, or will be if they are ever reached.
+            if age.get() == Age::Remembered && is_marked {
+                age.set(Age::Old);
+                self.retracing = true;
+                return Some(cell);
+            }
+        }
+        None
+    }
+
+    /// Whether the cell last popped came from the remembered set. It has then been traced before, which counted
+    /// its external memory, so [`retain`](Self::retain) should be skipped.
     #[inline]
     pub fn is_retrace(&self) -> bool {
         self.retracing
     }
 
-    /// The remembered slots, for the user to read and mark. A full collection has none.
+    /// The slots remembered since the last call, for the user to read and mark.
     pub fn take_slots(&mut self) -> Vec<*const usize> {
         mem::take(&mut self.slots)
     }

@@ -1,13 +1,16 @@
-//! Interned strings. The table is weak, and swept only by full collections.
+//! Interned strings. The table is weak, and swept only after full collections.
 
 use std::hash::{BuildHasher, Hasher};
 
-use hashbrown::HashTable;
+use surmise_gc::Heap;
 
+use crate::shards::Shards;
 use crate::{Gc, Key, Store, Str, StrBuilder, Units, Visitor};
 
 pub(crate) struct Atoms {
-    table: HashTable<Gc<Str>>,
+    table: Shards<Gc<Str>>,
+    /// For each shard, whether it may still hold dead atoms. Empty if none does.
+    unswept: Vec<bool>,
     young: Vec<Gc<Str>>,
     hasher: foldhash::fast::RandomState,
     empty: Option<Gc<Str>>,
@@ -20,7 +23,13 @@ fn widen(hash: u32) -> u64 {
 
 impl Atoms {
     pub fn new() -> Atoms {
-        Atoms { table: HashTable::with_capacity(448), young: Vec::new(), hasher: Default::default(), empty: None }
+        Atoms {
+            table: Shards::with_capacity(448),
+            unswept: Vec::new(),
+            young: Vec::new(),
+            hasher: Default::default(),
+            empty: None,
+        }
     }
 
     /// The same for both forms of one text, and never zero.
@@ -45,8 +54,28 @@ impl Atoms {
         self.young.clear();
     }
 
-    pub fn sweep(&mut self, visitor: &Visitor) {
-        self.table.retain(|atom| visitor.is_marked(*atom));
+    pub fn start_sweeping(&mut self) {
+        self.unswept = vec![true; self.table.tables().len()];
+    }
+
+    /// Returns whether all is done. Until then the heap must not be tidied, nor another collection begun.
+    pub fn sweep(&mut self, is_hurried: &dyn Fn() -> bool) -> bool {
+        for shard in 0..self.unswept.len() {
+            if shard > 0 && is_hurried() {
+                return false;
+            }
+            self.sweep_shard(shard);
+        }
+        self.unswept.clear();
+        true
+    }
+
+    #[cold]
+    fn sweep_shard(&mut self, shard: usize) {
+        if std::mem::take(&mut self.unswept[shard]) {
+            // SAFETY: the shard has not been added to since the last collection, of which the marks still stand.
+            self.table.tables()[shard].retain(|atom| unsafe { Heap::has_survived(atom.cell()) });
+        }
     }
 }
 
@@ -95,7 +124,10 @@ impl Store {
     #[inline(always)]
     fn find_or_add(&mut self, units: Units<'_>, hash: u32, flat: Option<Gc<Str>>) -> Gc<Str> {
         let same = |atom: &Gc<Str>| atom.hash.get() == hash && atom.flat_units() == Some(units);
-        if let Some(&atom) = self.atoms.table.find(widen(hash), same) {
+        if !self.atoms.unswept.is_empty() {
+            self.atoms.sweep_shard(Shards::<()>::number_for(widen(hash)));
+        }
+        if let Some(&atom) = self.atoms.table.table_for(widen(hash)).find(widen(hash), same) {
             return atom;
         }
         let atom = flat.unwrap_or_else(|| self.new_flat([units]));
@@ -106,7 +138,7 @@ impl Store {
         let units = atom.units(self);
         atom.hash.set(hash);
         atom.add_flags(if units.to_index().is_some() { Str::ATOM | Str::INDEX } else { Str::ATOM });
-        self.atoms.table.insert_unique(widen(hash), atom, |atom| widen(atom.hash.get()));
+        self.atoms.table.insert(widen(hash), atom, |atom| widen(atom.hash.get()));
         self.atoms.young.push(atom);
         atom
     }

@@ -15,7 +15,7 @@ use crate::{Attributes, Boxed, Gc, Key, Object, Property, Shape, Store, Value, V
 pub(crate) struct Dictionary {
     gaps: u32,
     /// How many of the entries the collector has seen.
-    traced: Cell<usize>,
+    pub traced: Cell<u32>,
     ever_cached: bool,
     /// A cache relies on where a property is.
     presence_cached: bool,
@@ -39,12 +39,6 @@ impl Dictionary {
     #[inline]
     pub fn was_cached(&self) -> bool {
         self.ever_cached
-    }
-
-    /// The first entry that this collection must trace.
-    pub fn take_untraced(&self, count: usize, visitor: &Visitor) -> usize {
-        let traced = self.traced.replace(count);
-        if visitor.is_full() { 0 } else { traced }
     }
 
     pub fn forget_dead(&mut self, visitor: &Visitor) {

@@ -4,8 +4,7 @@ use std::cell::Cell;
 use std::hash::BuildHasher;
 use std::rc::Rc;
 
-use hashbrown::HashTable;
-
+use crate::shards::Shards;
 use crate::{Key, Types, Value, Watchpoint};
 
 bitflags::bitflags! {
@@ -92,7 +91,7 @@ pub(crate) struct Entry {
 pub(crate) struct KeyTable {
     pub entries: Vec<Entry>,
     /// Empty while a scan is faster.
-    index: HashTable<u32>,
+    index: Shards<u32>,
     hasher: foldhash::fast::RandomState,
 }
 
@@ -124,7 +123,8 @@ impl KeyTable {
     }
 
     fn find_hashed(&self, key: Key, count: usize) -> Option<usize> {
-        let position = self.index.find(self.hasher.hash_one(key), |&at| self.entries[at as usize].key == key)?;
+        let hash = self.hasher.hash_one(key);
+        let position = self.index.table_for(hash).find(hash, |&at| self.entries[at as usize].key == key)?;
         Some(*position as usize).filter(|&position| position < count)
     }
 
@@ -138,9 +138,11 @@ impl KeyTable {
         let KeyTable { entries, index, hasher } = self;
         if entries.len() > SCAN_LIMIT {
             let hash = |&at: &u32| hasher.hash_one(entries[at as usize].key);
-            index.reserve(entries.len() - start, hash);
+            if start == 0 {
+                *index = Shards::with_capacity(entries.len());
+            }
             for at in (start as u32..entries.len() as u32).filter(|&at| entries[at as usize].key != Key::NONE) {
-                index.insert_unique(hash(&at), at, hash);
+                index.insert(hash(&at), at, hash);
             }
         }
     }
@@ -148,7 +150,7 @@ impl KeyTable {
     /// Leaves a gap at `position`.
     pub fn remove(&mut self, position: usize) -> Entry {
         let hash = self.hasher.hash_one(self.entries[position].key);
-        if let Ok(found) = self.index.find_entry(hash, |&at| at as usize == position) {
+        if let Ok(found) = self.index.table_for_mut(hash).find_entry(hash, |&at| at as usize == position) {
             found.remove();
         }
         let gap = Entry { key: Key::NONE, attributes: Attributes::empty(), overwritten: false, field: None };

@@ -39,6 +39,8 @@ pub const VIEW_BUFFER: i32 = (Instance::<View>::DATA_OFFSET + offset_of!(View, b
 pub const BUFFER_DATA: i32 = (Instance::<Buffer>::DATA_OFFSET + offset_of!(Buffer, data)) as i32;
 
 pub const STORE_HEAP: i32 = offset_of!(Store, heap) as i32;
+/// A byte that is not zero while an old cell may be unmarked.
+pub const STORE_IS_MARKING: i32 = STORE_HEAP + surmise_gc::Heap::SUSPENDED_OFFSET as i32;
 /// A pointer to the shapes, by id.
 pub const STORE_SHAPES: i32 = offset_of!(Store, shapes.table) as i32;
 pub const SHAPE_PROTOTYPE: i32 = (crate::Boxed::<Shape>::DATA_OFFSET + offset_of!(Shape, prototype)) as i32;

@@ -22,6 +22,7 @@ mod list;
 mod object;
 mod payload;
 mod shape;
+mod shards;
 mod short;
 mod storage;
 mod store;
@@ -30,11 +31,12 @@ mod table;
 mod types;
 mod units;
 mod value;
+mod watch;
 mod watchpoint;
 
 pub use buffer::{Buffer, Bytes, Scalar, SharedBytes, View};
 pub use cell::{Gc, Kind};
-pub use collect::{Trace, Visitor};
+pub use collect::{Pace, Roots, Trace, Visitor};
 pub use elements::{Array, Indexing};
 pub use key::{Key, Symbol};
 pub use key_table::{Attributes, Field};
@@ -49,6 +51,7 @@ pub use table::{Cursor, Item, Probe, Table, WeakTable};
 pub use types::Types;
 pub use units::{StrBuilder, Units};
 pub use value::{Unpacked, Value};
+pub use watch::{Abandoned, Watch};
 pub use watchpoint::{Assumptions, Watchpoint};
 
 #[cfg(doctest)]

@@ -149,7 +149,7 @@ impl<T: Word> List<T> {
     fn grow(&mut self, store: &mut Store, needed: usize) -> Gc<Values> {
         let grown = store.new_values(needed.max(self.len * 2).max(4));
         // SAFETY: the new cell is larger.
-        unsafe { grown.tail::<T>().copy_from_nonoverlapping(self.base(), self.len) };
+        unsafe { surmise_gc::move_contents(self.base().cast(), grown.tail(), self.len * size_of::<T>()) };
         *self.items.insert(grown)
     }
 

@@ -98,11 +98,18 @@ impl Gc<Object> {
     /// Follows a transition that adds `slot`, whose field must be ready for the value.
     #[inline(always)]
     pub fn add_slot(self, store: &mut Store, shape: ShapeId, slot: Slot, value: Value) {
+        self.make_room_for(store, slot);
+        self.set_shape_id(shape);
+        // SAFETY: the shape says that the slot exists.
+        unsafe { self.slot_address(slot).write(value) };
+        store.barrier(self);
+    }
+
+    #[inline(always)]
+    fn make_room_for(self, store: &mut Store, slot: Slot) {
         if !slot.is_inline() && slot.offset() >= self.slots.get().capacity() * size_of::<Value>() {
             self.grow_slots(store);
         }
-        self.set_shape_id(shape);
-        self.set_slot(store, slot, value);
     }
 
     #[inline(never)]
@@ -117,7 +124,7 @@ impl Gc<Object> {
         visitor.mark_shape(self.shape_id());
         let inline = self.header.extra.get() & !IS_PROTOTYPE;
         // SAFETY: the header counts the slots that follow.
-        visitor.mark_values(unsafe { std::slice::from_raw_parts(self.tail(), inline.into()) });
+        visitor.mark_few(unsafe { std::slice::from_raw_parts(self.tail(), inline.into()) });
         self.slots.get().trace(visitor, usize::MAX);
         let numeric = matches!(self.indexing(), Indexing::Int32 | Indexing::Double);
         self.elements.get().trace(visitor, if numeric { 0 } else { self.dense_len() });
@@ -223,12 +230,13 @@ impl Store {
         let position = shape.slot_count();
         let shared =
             shape.can_share_addition(key, false) && key.as_index().is_none() && !attributes.contains(Attributes::LAZY);
-        let next = if shared {
-            self.extend_shape(shape, key, attributes, value)
-        } else {
-            self.add_to_dictionary(object, key, attributes)
-        };
-        object.add_slot(self, next.id, next.slot(position), value);
+        if shared {
+            let next = self.extend_shape(shape, key, attributes, value);
+            return object.add_slot(self, next.id, next.slot(position), value);
+        }
+        let slot = self.add_to_dictionary(object, key, attributes).slot(position);
+        object.make_room_for(self, slot);
+        object.set_slot(self, slot, value);
     }
 
     #[inline]

@@ -12,8 +12,8 @@ use crate::{Gc, Kind, Object, ShapeId, Store, Trace, Visitor};
 /// What the collector needs to know of a payload's type.
 pub(crate) struct Class {
     type_id: TypeId,
+    pub name: fn() -> &'static str,
     pub trace: unsafe fn(*mut u8, &mut Visitor),
-    pub trace_conditionally: unsafe fn(*mut u8, &mut Visitor),
     pub sweep: unsafe fn(*mut u8, &mut Visitor),
 }
 
@@ -27,10 +27,9 @@ pub(crate) struct Payload<T> {
 impl<T: Trace + 'static> Payload<T> {
     const CLASS: Class = Class {
         type_id: TypeId::of::<T>(),
+        name: std::any::type_name::<T>,
         // SAFETY: the collector passes the payload that this class stands in front of.
         trace: |data, visitor| unsafe { (*data.cast::<T>()).trace(visitor) },
-        // SAFETY: as above.
-        trace_conditionally: |data, visitor| unsafe { (*data.cast::<T>()).trace_conditionally(visitor) },
         // SAFETY: as above.
         sweep: |data, visitor| unsafe { (*data.cast::<T>()).sweep(visitor) },
     };

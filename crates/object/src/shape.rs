@@ -7,12 +7,14 @@
 use std::cell::{Cell, UnsafeCell};
 use std::rc::Rc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use crate::dictionary::Dictionary;
 use crate::key_table::{Entry, KeyTable};
+use crate::shards::Shards;
 use crate::{
-    Attributes, Boxed, Field, Gc, Key, Kind, List, Object, Property, Slot, Store, Trace, Types, Value, Visitor,
+    Abandoned, Attributes, Boxed, Field, Gc, Key, Kind, List, Object, Property, Slot, Store, Trace, Types, Value,
+    Visitor,
 };
 
 /// Names a shape in an object's header. An id is used again only after a full collection has cleared the caches.
@@ -270,13 +272,13 @@ impl Trace for Shape {
         self.prototype.trace(visitor);
         self.parent.trace(visitor);
         self.enumeration.trace(visitor);
+        let count = self.slot_count();
         let untraced = match &self.dictionary {
-            Some(dictionary) => dictionary.take_untraced(self.slot_count(), visitor),
-            None => self.slot_count().saturating_sub(1),
+            Some(dictionary) => visitor.unseen(&dictionary.traced, count),
+            None => count.saturating_sub(1)..count,
         };
-        let entries = &self.entries()[untraced..];
-        entries.iter().for_each(|entry| entry.key.trace(visitor));
-        visitor.retain(size_of::<KeyTable>() + entries.len() * KeyTable::ENTRY_BYTES);
+        visitor.retain(size_of::<KeyTable>() + (count - untraced.start) * KeyTable::ENTRY_BYTES);
+        self.entries()[untraced].iter().for_each(|entry| entry.key.trace(visitor));
     }
 }
 
@@ -289,6 +291,10 @@ struct RootKey {
 }
 
 impl RootKey {
+    fn hashed(self) -> u64 {
+        std::hash::BuildHasher::hash_one(&foldhash::fast::FixedState::default(), self)
+    }
+
     /// Never zero.
     #[inline(always)]
     fn packed(kind: Kind, prototype: Option<Gc<Object>>, inline: InlineSlots) -> u64 {
@@ -304,7 +310,7 @@ pub(crate) struct Shapes {
     pub table: *const Option<ShapeCell>,
     free: Vec<ShapeId>,
     young: Vec<ShapeId>,
-    roots: HashMap<RootKey, ShapeCell>,
+    roots: Shards<(RootKey, ShapeCell)>,
     /// Extensible roots, by their packed keys.
     recent_roots: [(u64, ShapeId); 64],
 }
@@ -317,7 +323,7 @@ impl Shapes {
             by_id,
             free: Vec::new(),
             young: Vec::new(),
-            roots: HashMap::new(),
+            roots: Shards::default(),
             recent_roots: [(0, ShapeId::NONE); _],
         }
     }
@@ -346,25 +352,38 @@ impl Shapes {
         self.young.iter().filter_map(|&id| self.get(id)).filter(cacheable).for_each(|shape| visitor.mark(shape));
     }
 
-    pub fn sweep(&mut self, visitor: &Visitor) {
-        let young = std::mem::take(&mut self.young);
-        if visitor.is_full() {
-            self.recent_roots.fill((0, ShapeId::NONE));
-            self.roots.retain(|_, root| visitor.is_marked(*root));
-            for id in (0..self.by_id.len() as u32).rev().map(ShapeId) {
-                match self.get(id) {
-                    Some(shape) if visitor.is_live_shape(id) => shape.edit_untraced().forget_dead(visitor),
-                    Some(_) if !visitor.pinned_ids.contains(&id) => self.release(id),
-                    Some(_) | None => {}
-                }
-            }
+    pub fn sweep(&mut self, visitor: &Visitor) -> Result<(), Abandoned> {
+        let dead = if visitor.is_full() {
+            self.forget_dead(visitor)?
         } else {
-            for id in young {
-                if self.get(id).is_some_and(|shape| !visitor.is_marked(shape)) {
-                    self.release(id);
-                }
+            let is_dead = |&id: &ShapeId| self.get(id).is_some_and(|shape| !visitor.is_marked(shape));
+            self.young.iter().copied().filter(is_dead).collect()
+        };
+        self.young.clear();
+        dead.into_iter().for_each(|id| self.release(id));
+        Ok(())
+    }
+
+    /// Cuts every path to the dead shapes, and lists the ids that can then be used again.
+    fn forget_dead(&mut self, visitor: &Visitor) -> Result<Vec<ShapeId>, Abandoned> {
+        self.recent_roots.fill((0, ShapeId::NONE));
+        for roots in self.roots.tables() {
+            roots.retain(|(_, root)| visitor.is_marked(*root));
+            if visitor.is_hurried() {
+                return Err(Abandoned);
             }
         }
+        let pinned: HashSet<ShapeId> = visitor.pinned_ids.iter().copied().collect();
+        let mut dead = Vec::new();
+        for id in (0..self.by_id.len() as u32).rev().map(ShapeId) {
+            visitor.check_at(id.0 as usize)?;
+            match self.get(id) {
+                Some(shape) if visitor.is_live_shape(id) => shape.edit_untraced().forget_dead(visitor),
+                Some(_) if !pinned.contains(&id) => dead.push(id),
+                Some(_) | None => {}
+            }
+        }
+        Ok(dead)
     }
 
     fn release(&mut self, id: ShapeId) {
@@ -399,7 +418,8 @@ impl Store {
     }
 
     fn root(&mut self, key: RootKey) -> ShapeCell {
-        if let Some(&root) = self.shapes.roots.get(&key) {
+        let hash = key.hashed();
+        if let Some(&(_, root)) = self.shapes.roots.table_for(hash).find(hash, |known| known.0 == key) {
             return root;
         }
         key.prototype.inspect(|&prototype| self.note_prototype(prototype));
@@ -421,7 +441,7 @@ impl Store {
             dictionary: None,
             enumeration: Value::HOLE,
         });
-        self.shapes.roots.insert(key, root);
+        self.shapes.roots.insert(hash, (key, root), |known| known.0.hashed());
         root
     }
 
@@ -492,6 +512,7 @@ impl Store {
             shape = self.extend_shape(shape, property.key, attributes(property), value);
         }
         object.set_shape_id(shape.id);
+        self.barrier(object);
     }
 
     /// Counts an object made from a root, which may end its learning.

@@ -77,10 +77,17 @@ impl Storage {
         unsafe { std::slice::from_raw_parts_mut(self.0, self.capacity()) }
     }
 
-    /// A copy with room for at least `capacity` values.
+    /// The same values with room for at least `capacity`. This storage may be left empty.
     #[inline]
     pub fn resized(self, store: &mut Store, capacity: usize) -> Storage {
-        Storage::starting_with(store, &self.values()[..self.capacity().min(capacity)], capacity)
+        let kept = &self.values()[..self.capacity().min(capacity)];
+        if kept.len() <= Storage::LARGE {
+            return Storage::starting_with(store, kept, capacity);
+        }
+        let storage = Storage::new(store, capacity);
+        // SAFETY: it is fresh, and has the room.
+        unsafe { surmise_gc::move_contents(self.0.cast(), storage.0.cast(), size_of_val(kept)) };
+        storage
     }
 
     /// A copy of `values`, with room for at least `capacity` in all.

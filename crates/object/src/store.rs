@@ -5,9 +5,10 @@ use std::sync::Arc;
 use surmise_gc::{Age, Heap, Interrupt};
 
 use crate::atoms::Atoms;
+use crate::collect::Cycle;
 use crate::shape::Shapes;
 use crate::storage::Storage;
-use crate::{Gc, Kind, Object, Str, Value, Watchpoint};
+use crate::{Gc, Kind, Object, Str, Value, Watch, Watchpoint};
 
 const BUSY_OWNERS: usize = 7;
 
@@ -17,6 +18,8 @@ pub struct Store {
     pub(crate) unit_strings: [Option<Gc<Str>>; 256],
     pub(crate) shapes: Shapes,
     pub(crate) atoms: Atoms,
+    pub watch: Watch,
+    pub(crate) cycle: Option<Box<Cycle>>,
     /// The addresses of some large objects, and how many of their slots have been remembered one by one.
     busy_owners: [(usize, usize); BUSY_OWNERS],
     /// Until it fires, a hole reads as `undefined` and can be filled without looking at prototypes.
@@ -33,6 +36,8 @@ impl Store {
     /// the collector finds them: see the crate's documentation.
     pub unsafe fn new(interrupt: Arc<Interrupt>) -> Store {
         Store {
+            watch: Watch::new(interrupt.clone()),
+            cycle: None,
             heap: Heap::new(interrupt),
             unit_strings: [None; 256],
             shapes: Shapes::new(),
@@ -52,7 +57,7 @@ impl Store {
         cell
     }
 
-    /// Must accompany every store of a pointer into `owner`.
+    /// Must accompany every store of a pointer into `owner`, and every change of its shape.
     #[inline(always)]
     pub fn barrier<T>(&mut self, owner: Gc<T>) {
         if owner.header().age.get() == Age::Old {
@@ -90,7 +95,7 @@ impl Store {
         }
         // SAFETY: the slot was just written. Its cell is not freed before the next collection reads it.
         unsafe {
-            if !(*slot).is_hole() && (*slot).as_cell().is_some_and(|cell| cell.age.get() == Age::Young) {
+            if !(*slot).is_hole() && (*slot).as_cell().is_some_and(|cell| self.heap.may_be_unmarked(&cell)) {
                 self.heap.remember_slot(slot.cast());
             }
         }

@@ -346,7 +346,7 @@ impl Store {
             return Some(self.join_short(left, right));
         }
         let wide = (left.header.extra.get() | right.header.extra.get()) & Str::WIDE;
-        if len > Str::MAX_LEN || len << wide > self.heap.limit() {
+        if len > Str::MAX_LEN || !self.heap.promise(len << wide) {
             return None;
         }
         let rope = self.allocate_string(len, wide | Str::LINKED, size_of::<Links>());

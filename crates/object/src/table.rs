@@ -7,8 +7,6 @@
 use std::cell::Cell;
 use std::marker::PhantomData;
 
-use surmise_gc::Age;
-
 use crate::{Bytes, Gc, Key, Kind, Store, Trace, Value, Visitor};
 
 /// What a table keeps beside each key: a [`Value`], or nothing.
@@ -116,6 +114,8 @@ pub struct Table<V> {
     first: u32,
     /// The entries before this position have been through a collection, so a minor one skips them.
     traced: Cell<u32>,
+    /// In a weak table, the entries before this position are known to have live keys.
+    swept: Cell<u32>,
     has_cursors: Cell<bool>,
     /// The serial numbers of the entries that the last compaction kept. Later ones count on from their position.
     serials: Option<Gc<Bytes>>,
@@ -133,6 +133,7 @@ impl<V> Default for Table<V> {
             live: 0,
             first: 0,
             traced: Cell::new(0),
+            swept: Cell::new(0),
             has_cursors: Cell::new(false),
             serials: None,
             dropped: 0,
@@ -238,7 +239,7 @@ impl<V: Item> Table<V> {
         self.entries_mut()[position].item = item;
         if position < self.traced.get() as usize
             && let Some(slot) = self.entries()[position].item.value()
-            && slot.as_cell().is_some_and(|cell| cell.age.get() == Age::Young)
+            && slot.as_cell().is_some_and(|cell| store.heap.may_be_unmarked(&cell))
         {
             // SAFETY: storage that has been traced is an old cell.
             unsafe { store.heap.remember_slot(std::ptr::from_ref(slot).cast()) };
@@ -349,22 +350,16 @@ impl<V: Item> Table<V> {
         self.live_from(0).map(|(_, entry)| (entry.key, entry.item))
     }
 
-    /// Marks the table's own cells, and gives the position from which entries may hold unmarked ones.
-    fn trace_storage(&self, visitor: &mut Visitor) -> usize {
+    /// Marks the table's own cells, and gives the next entries that may hold unmarked ones.
+    fn untraced(&self, visitor: &mut Visitor) -> impl Iterator<Item = &Entry<V>> + use<'_, V> {
         [self.storage, self.serials].into_iter().flatten().for_each(|cell| visitor.mark_leaf(cell));
-        if visitor.is_full() {
-            self.traced.set(0);
-        }
-        self.traced.get() as usize
+        self.entries()[visitor.unseen(&self.traced, self.end as usize)].iter().filter(|entry| !entry.key.is_hole())
     }
 }
 
 impl<V: Item> Trace for Table<V> {
     fn trace(&self, visitor: &mut Visitor) {
-        for (_, entry) in self.live_from(self.trace_storage(visitor)) {
-            (entry.key, entry.item.value().copied()).trace(visitor);
-        }
-        self.traced.set(self.end);
+        self.untraced(visitor).for_each(|entry| (entry.key, entry.item.value().copied()).trace(visitor));
     }
 }
 
@@ -379,7 +374,10 @@ impl<V> Default for WeakTable<V> {
 
 impl<V: Item> Trace for WeakTable<V> {
     fn trace(&self, visitor: &mut Visitor) {
-        for (_, entry) in self.0.live_from(self.0.trace_storage(visitor)) {
+        if visitor.starts_afresh() {
+            self.0.swept.set(0);
+        }
+        for entry in self.0.untraced(visitor) {
             entry.item.value().inspect(|&&value| visitor.mark_while(entry.key, value));
         }
         visitor.defer();
@@ -387,7 +385,11 @@ impl<V: Item> Trace for WeakTable<V> {
 
     fn sweep(&mut self, visitor: &mut Visitor) {
         let table = &mut self.0;
-        for position in table.traced.replace(table.end)..table.end {
+        for position in table.swept.get()..table.end {
+            if visitor.check_at(position as usize).is_err() {
+                return;
+            }
+            table.swept.set(position + 1);
             let Entry { key, hash, .. } = table.entries()[position as usize];
             if !visitor.is_live(key) {
                 table.unlink(table.search(hash, |entry| entry.key == key).expect("every entry is in its chain"));

@@ -73,6 +73,8 @@ pub enum Barrier {
     Cell,
     /// For a property or an element.
     Slot,
+    /// For a shape, which is stored as its id.
+    Always,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

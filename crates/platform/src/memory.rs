@@ -22,7 +22,6 @@ pub struct Mapping {
     map: ManuallyDrop<MmapRaw>,
     base: usize,
     /// Rounded up to whole pages.
-    #[cfg_attr(not(unix), expect(dead_code, reason = "there the padding stays mapped"))]
     bytes: usize,
 }
 
@@ -50,6 +49,21 @@ impl Mapping {
     #[inline]
     pub fn base(&self) -> usize {
         self.base
+    }
+
+    /// Gives back the last pages of a mapping that is large enough to take long to drop. Returns whether it was.
+    pub fn shrink(&mut self) -> bool {
+        const PIECE: usize = 16 << 20;
+        let is_large = cfg!(unix) && self.bytes > PIECE;
+        if is_large {
+            self.bytes -= PIECE;
+            #[cfg(unix)]
+            // SAFETY: these are whole pages, which are no longer counted as part of the mapping.
+            unsafe {
+                unmap(self.base + self.bytes..self.base + self.bytes + PIECE)
+            };
+        }
+        is_large
     }
 
     #[cfg(target_os = "linux")]
@@ -109,5 +123,31 @@ unsafe fn unmap(addresses: Range<usize>) {
     if !addresses.is_empty() {
         // SAFETY: the caller's promise.
         unsafe { libc::munmap(std::ptr::with_exposed_provenance_mut(addresses.start), addresses.len()) };
+    }
+}
+
+/// Whether mappings of these sizes could all exist now. No page of them is touched.
+pub fn system_would_grant(sizes: &[usize]) -> bool {
+    let wanted = sizes.iter().filter(|&&bytes| bytes > 0);
+    wanted.map(|&bytes| MmapMut::map_anon(bytes)).collect::<Result<Vec<_>, _>>().is_ok()
+}
+
+/// Moves the pages behind `from` to `to`, and leaves zeroes. Returns whether the system could.
+///
+/// # Safety
+/// Both ranges must be whole pages of a [`Mapping`], apart from each other.
+pub unsafe fn move_pages(from: *mut u8, to: *mut u8, bytes: usize) -> bool {
+    #[cfg(target_os = "linux")]
+    {
+        /// The C libraries do not all name it.
+        const DONTUNMAP: libc::c_int = 4;
+        let flags = libc::MREMAP_MAYMOVE | libc::MREMAP_FIXED | DONTUNMAP;
+        // SAFETY: the caller's promise.
+        unsafe { libc::mremap(from.cast(), bytes, bytes, flags, to) != libc::MAP_FAILED }
+    }
+    #[cfg(not(target_os = "linux"))]
+    {
+        _ = (from, to, bytes);
+        false
     }
 }

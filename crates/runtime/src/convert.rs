@@ -287,7 +287,11 @@ impl Vm {
     #[inline(always)]
     pub fn concat(&mut self, left: Gc<Str>, right: Gc<Str>) -> JsResult<Gc<Str>> {
         self.try_concat(left, right).ok_or_else(|| {
-            if left.len() + right.len() > Str::MAX_LEN { self.string_too_long() } else { self.stop(Stop::OutOfMemory) }
+            if left.len() + right.len() > Str::MAX_LEN {
+                self.string_too_long()
+            } else {
+                self.out_of_memory(2 * (left.len() + right.len()))
+            }
         })
     }
 }

@@ -4,8 +4,6 @@ use std::cell::Cell;
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use hashbrown::HashSet;
-
 use crate::promise::{Outcome, Promise, Reaction};
 use crate::*;
 
@@ -22,26 +20,28 @@ struct Job {
 #[derive(Default)]
 pub(crate) struct Jobs {
     queue: VecDeque<Job>,
-    /// How many jobs at the back no collection has seen. A minor one visits only those.
-    unseen: Cell<usize>,
+    /// How many jobs at the front the collector has seen.
+    seen: Cell<u32>,
     sources: Vec<&'static JobSource>,
     wake_time: Option<Instant>,
-    kept: HashSet<Value>,
+    kept: Table<()>,
     /// Promises that had no handler when they were rejected. Some have one by now.
     rejected: VecDeque<Gc<Instance<Promise>>>,
+    seen_rejected: Cell<u32>,
 }
 
 impl Trace for Jobs {
     fn trace(&self, visitor: &mut Visitor) {
-        let unseen = self.unseen.take();
-        let start = if visitor.is_full() { 0 } else { self.queue.len().saturating_sub(unseen) };
-        for job in self.queue.range(start..) {
+        for job in self.queue.range(visitor.unseen(&self.seen, self.queue.len())) {
             let (Ok(value) | Err(value)) = job.outcome;
             (job.reaction, (value, job.realm)).trace(visitor);
         }
-        visitor.retain((self.queue.len() - start) * size_of::<Job>());
-        self.kept.iter().for_each(|value| value.trace(visitor));
-        self.rejected.trace(visitor);
+        if visitor.is_full() {
+            visitor.retain(self.queue.len() * size_of::<Job>());
+        }
+        self.kept.trace(visitor);
+        let rejected = visitor.unseen(&self.seen_rejected, self.rejected.len());
+        self.rejected.range(rejected).for_each(|&promise| visitor.mark(promise));
     }
 }
 
@@ -55,6 +55,7 @@ impl Jobs {
         if self.rejected.len() == self.rejected.capacity() {
             self.rejected.retain(|promise| !promise.is_handled());
             self.rejected.reserve(self.rejected.len());
+            self.seen_rejected.set(0);
         }
         self.rejected.push_back(promise);
     }
@@ -69,7 +70,6 @@ impl Vm {
             self.heap.charge(queued * size_of::<Job>());
         }
         self.jobs.queue.push_back(Job { reaction, outcome, realm: self.realm });
-        *self.jobs.unseen.get_mut() += 1;
     }
 
     /// Adds a job that calls a function. What it throws comes out of [`run_jobs`](Self::run_jobs).
@@ -94,13 +94,14 @@ impl Vm {
         loop {
             turn = turn.wrapping_add(1);
             if !self.jobs.kept.is_empty() {
-                self.jobs.kept = HashSet::new();
+                self.jobs.kept = Table::default();
             }
             self.poll()?;
             if self.jobs.queue.is_empty() || turn == 0 {
                 self.ask_job_sources()?;
             }
             let Some(job) = self.jobs.queue.pop_front() else { return Ok(()) };
+            self.jobs.seen.update(|seen| seen.saturating_sub(1));
             self.in_realm(job.realm, |vm| job.reaction.run(vm, job.outcome))?;
         }
     }
@@ -121,11 +122,14 @@ impl Vm {
 
     /// Keeps a value alive until the running script or job ends, as a `WeakRef` must for its target.
     pub fn keep_during_job(&mut self, value: Value) {
-        self.jobs.kept.insert(value);
+        let (mut kept, probe) = (std::mem::take(&mut self.jobs.kept), Probe::new(self, value));
+        kept.insert(self, probe, ());
+        self.jobs.kept = kept;
     }
 
     /// The reason of the oldest rejected promise that has no handler. Each is given once.
     pub fn take_unhandled_rejection(&mut self) -> Option<Value> {
+        self.jobs.seen_rejected.set(0);
         let mut rejected = std::iter::from_fn(|| self.jobs.rejected.pop_front());
         rejected.find(|promise| !promise.is_handled())?.outcome()?.err()
     }

@@ -49,21 +49,15 @@ impl fmt::Display for ByteSize {
 pub(crate) struct Limits {
     /// What the host asked for. The heap's own limit is higher while it recovers.
     heap: usize,
-    deadline: Option<Instant>,
-    requested: Arc<AtomicBool>,
+    /// The heap's size when the operating system, rather than the limit, last left it no room.
+    refused_at: Option<usize>,
     /// Stays until the outermost entry ends, so that a host function cannot swallow it.
     stopped: Option<Stop>,
 }
 
 impl Limits {
     pub(crate) fn new(heap: usize) -> Limits {
-        Limits { heap, deadline: None, requested: Arc::default(), stopped: None }
-    }
-
-    fn due(&self) -> Option<Stop> {
-        self.stopped
-            .or_else(|| self.requested.load(Ordering::Relaxed).then_some(Stop::Interrupted))
-            .or_else(|| self.deadline.is_some_and(|deadline| Instant::now() >= deadline).then_some(Stop::TimedOut))
+        Limits { heap, refused_at: None, stopped: None }
     }
 }
 
@@ -76,12 +70,12 @@ const MOST_OVERDRAFT: usize = 3;
 
 impl Vm {
     pub fn interrupt_handle(&self) -> InterruptHandle {
-        InterruptHandle { requested: self.limits.requested.clone(), interrupt: self.interrupt.clone() }
+        InterruptHandle { requested: self.watch.requested.clone(), interrupt: self.interrupt.clone() }
     }
 
     /// The deadline is looked at only when the interrupt has been raised, which is for the caller to arrange.
     pub fn set_deadline(&mut self, deadline: Option<Instant>) {
-        self.limits.deadline = deadline;
+        self.watch.deadline = deadline;
     }
 
     pub fn set_heap_limit(&mut self, bytes: usize) {
@@ -107,22 +101,48 @@ impl Vm {
         self.limits.stopped
     }
 
+    /// If the script was ended because the operating system had no more to give, the heap's size at the time.
+    pub fn refused_at(&self) -> Option<usize> {
+        self.limits.refused_at
+    }
+
+    fn due_stop(&self) -> Option<Stop> {
+        self.limits
+            .stopped
+            .or_else(|| self.watch.is_requested().then_some(Stop::Interrupted))
+            .or_else(|| self.watch.is_overdue().then_some(Stop::TimedOut))
+    }
+
+    /// Ends the script if work that looks at the [`Watch`] was given up.
+    #[inline(always)]
+    pub fn or_stop<T>(&mut self, outcome: Result<T, Abandoned>) -> JsResult<T> {
+        outcome.map_err(|Abandoned| self.stop_after_abandoning())
+    }
+
+    #[cold]
+    fn stop_after_abandoning(&mut self) -> Thrown {
+        // Without a reason, the request has been withdrawn too late.
+        self.stop(self.due_stop().unwrap_or(Stop::Interrupted))
+    }
+
     pub(crate) fn check_stop(&mut self) -> JsResult<()> {
-        self.limits.due().map_or(Ok(()), |reason| Err(self.stop(reason)))
+        self.due_stop().map_or(Ok(()), |reason| Err(self.stop(reason)))
     }
 
     /// For long work that cannot poll: whether the next poll will end the script.
     #[inline]
     pub fn is_about_to_stop(&mut self) -> bool {
         if self.interrupt.is_raised() {
-            self.limits.stopped = self.limits.due();
+            self.limits.stopped = self.due_stop();
         }
         self.limits.stopped.is_some()
     }
 
     /// For work that cannot collect, and so is allowed as much temporary memory as the whole heap.
     pub(crate) fn objection_to(&self, temporary_bytes: usize) -> Option<Stop> {
-        self.limits.due().or((temporary_bytes > self.limits.heap).then_some(Stop::OutOfMemory))
+        self.due_stop()
+            .or((temporary_bytes > self.limits.heap || !self.heap.promise(temporary_bytes))
+                .then_some(Stop::OutOfMemory))
     }
 
     /// Makes the engine ready for another script, if the last was stopped. No script may be running.
@@ -132,25 +152,60 @@ impl Vm {
         self.jobs.abandon();
         self.heap.take_outgrown();
         match reason {
-            Stop::Interrupted => self.limits.requested.store(false, Ordering::Relaxed),
+            Stop::Interrupted => self.watch.requested.store(false, Ordering::Relaxed),
             Stop::TimedOut => {}
             Stop::OutOfMemory => {
-                self.collect_garbage(Collection::Full);
-                let limit = self.limits.heap;
-                let needed = self.heap.used() + self.heap.used() / (BREATHING_ROOM / 2) + GRACE;
-                self.heap.set_limit(needed.min(limit.saturating_mul(MOST_OVERDRAFT).max(2 * GRACE)).max(limit));
+                self.collect_afresh(Collection::Full, Pace::UntilStopped);
+                let (limit, used) = (self.limits.heap, self.heap.used());
+                let grace = used / (BREATHING_ROOM / 2) + GRACE;
+                self.heap.overdraw(grace);
+                self.heap.set_limit((used + grace).min(limit.saturating_mul(MOST_OVERDRAFT).max(2 * GRACE)).max(limit));
+                self.limits.refused_at = None;
             }
         }
     }
 
+    /// Does a slice of the collection that the heap wants, or all of it if the heap is full.
+    pub(crate) fn serve_collector(&mut self, kind: Collection) -> JsResult<()> {
+        let was_running = self.is_collecting();
+        let pace = if self.heap.over_limit() { Pace::UntilStopped } else { Pace::Slice };
+        let finished = self.run_collector(kind, pace);
+        self.check_stop()?;
+        match finished {
+            // What died while the collection ran may still be counted.
+            Some(Collection::Full) if was_running && !self.has_breathing_room(0) => self.make_room(),
+            Some(Collection::Full) => self.check_heap(),
+            Some(Collection::Minor) | None => Ok(()),
+        }
+    }
+
+    fn make_room(&mut self) -> JsResult<()> {
+        self.collect_afresh(Collection::Full, Pace::UntilStopped);
+        self.check_stop()?;
+        self.check_heap()
+    }
+
+    fn has_breathing_room(&self, least: usize) -> bool {
+        let limit = self.heap.limit();
+        self.heap.used().saturating_add(least.max(limit / BREATHING_ROOM)) <= limit && !self.heap.over_limit()
+    }
+
     /// After a full collection: ends the grace if it is no longer needed, and the script if the heap is full.
-    pub(crate) fn check_heap(&mut self) -> JsResult<()> {
+    fn check_heap(&mut self) -> JsResult<()> {
         let limit = self.limits.heap;
         if self.heap.used() <= limit - limit / (BREATHING_ROOM / 2) {
             self.heap.set_limit(limit);
         }
-        let spare = self.heap.take_outgrown().max(self.heap.limit() / BREATHING_ROOM);
-        if self.heap.has_room(spare) { Ok(()) } else { Err(self.stop(Stop::OutOfMemory)) }
+        let outgrown = self.heap.take_outgrown();
+        if self.has_breathing_room(outgrown) { Ok(()) } else { Err(self.out_of_memory(outgrown)) }
+    }
+
+    /// Ends the script, for which `bytes` more were too many.
+    #[cold]
+    pub fn out_of_memory(&mut self, bytes: usize) -> Thrown {
+        let (used, limit) = (self.heap.used(), self.heap.limit());
+        self.limits.refused_at = (used.saturating_add(bytes) < limit - limit / (BREATHING_ROOM / 2)).then_some(used);
+        self.stop(Stop::OutOfMemory)
     }
 
     /// Ends the script unless an allocation whose size it chose will fit. May collect.
@@ -160,11 +215,13 @@ impl Vm {
     }
 
     fn reserve_large(&mut self, bytes: usize) -> JsResult<()> {
-        if !self.heap.has_room(bytes) && bytes <= self.heap.limit() {
-            self.collect_garbage(Collection::Full);
-            self.check_heap()?;
+        if self.heap.has_room(bytes) {
+            return Ok(());
         }
-        if self.heap.has_room(bytes) && system_grants(bytes) { Ok(()) } else { Err(self.stop(Stop::OutOfMemory)) }
+        if bytes <= self.heap.limit() {
+            self.make_room()?;
+        }
+        if self.heap.has_room(bytes) { Ok(()) } else { Err(self.out_of_memory(bytes)) }
     }
 
     /// For the buffers that the language lets scripts probe for: one that could never fit is a `RangeError`.
@@ -183,9 +240,4 @@ impl Vm {
         const BYTES_PER_PROPERTY: usize = 64;
         self.reserve(object.dense_elements().iter().filter(|value| !value.is_hole()).count() * BYTES_PER_PROPERTY)
     }
-}
-
-/// The heap aborts if the system refuses it memory, so a large amount is first asked for in a way that can fail.
-fn system_grants(bytes: usize) -> bool {
-    bytes < 64 << 20 || std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes).is_ok()
 }

@@ -204,10 +204,7 @@ impl Vm {
         self.interrupt.reset(self.native_limit);
         self.check_stop()?;
         if let Some(kind) = self.heap.wanted() {
-            self.collect_garbage(kind);
-            if kind == Collection::Full {
-                self.check_heap()?;
-            }
+            self.serve_collector(kind)?;
         }
         if let Some(tiering) = self.tiering.clone() {
             tiering.poll(self);
@@ -215,20 +212,32 @@ impl Vm {
         Ok(())
     }
 
-    #[inline(never)]
+    /// Runs a whole collection of this kind, after finishing any that has begun.
     pub fn collect_garbage(&mut self, kind: Collection) {
-        assert!(self.native_base != 0, "collections happen inside `Vm::enter`");
-        self.number_strings.clear();
-        if kind == Collection::Full {
-            self.load_cache.clear();
-            self.store_cache.clear();
-            self.define_cache.clear();
+        self.collect_afresh(kind, Pace::ToTheEnd);
+    }
+
+    pub(crate) fn collect_afresh(&mut self, kind: Collection, pace: Pace) {
+        if !self.is_collecting() || self.run_collector(kind, pace).is_some() {
+            self.run_collector(kind, pace);
         }
+    }
+
+    /// See [`Store::advance_collection`].
+    #[inline(never)]
+    pub(crate) fn run_collector(&mut self, kind: Collection, pace: Pace) -> Option<Collection> {
+        assert!(self.native_base != 0, "collections happen inside `Vm::enter`");
         let Vm { store, realm, exception, names, symbols, jobs, tiering, extensions, .. } = self;
-        let mut roots =
-            Roots { fixed: [realm, exception, names, symbols, jobs], tiering: tiering.as_deref(), extensions };
+        let exact = &mut ExactRoots {
+            fixed: [realm, exception, names, symbols, jobs],
+            tiering: tiering.as_deref(),
+            extensions,
+            number_strings: &mut self.number_strings,
+            caches: [&mut self.load_cache, &mut self.store_cache, &mut self.define_cache],
+        };
+        let roots = &mut Roots { stack_base: self.native_base as *const u8, ranges: &[self.stack.used()], exact };
         // SAFETY: these are all the roots, and `enter` recorded where the stack starts.
-        unsafe { store.collect(kind, self.native_base as *const u8, &[self.stack.used()], &mut roots) };
+        unsafe { store.advance_collection(kind, pace, roots) }
     }
 
     /// The engine-wide state of type `T`, made at first use. It is a root, so it needs no write barrier, and it
@@ -266,13 +275,15 @@ impl Vm {
     }
 }
 
-struct Roots<'a> {
+struct ExactRoots<'a> {
     fixed: [&'a dyn Trace; 5],
     tiering: Option<&'a dyn Tiering>,
     extensions: &'a mut [(TypeId, Box<dyn Extension>)],
+    number_strings: &'a mut NumberStrings,
+    caches: [&'a mut SharedCache; 3],
 }
 
-impl Trace for Roots<'_> {
+impl Trace for ExactRoots<'_> {
     fn trace(&self, visitor: &mut Visitor) {
         self.fixed.iter().for_each(|root| root.trace(visitor));
         self.tiering.inspect(|tiering| tiering.trace(visitor));
@@ -280,6 +291,10 @@ impl Trace for Roots<'_> {
     }
 
     fn sweep(&mut self, visitor: &mut Visitor) {
+        self.number_strings.clear();
+        if visitor.is_full() {
+            self.caches.iter_mut().for_each(|cache| cache.clear());
+        }
         self.extensions.iter_mut().for_each(|(_, state)| (**state).sweep(visitor));
     }
 }

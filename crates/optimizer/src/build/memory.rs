@@ -138,7 +138,7 @@ impl Builder<'_, '_> {
         }
         let holds_cell = self.known(value).is_none_or(|known| known.as_immediate().is_none() && known.bits() != 0)
             && self.types(value).intersects(Types::CELL);
-        let op = Op::Store(place, if holds_cell { barrier } else { Barrier::None });
+        let op = Op::Store(place, if holds_cell || barrier == Barrier::Always { barrier } else { Barrier::None });
         self.emit(op, Repr::Nothing, &[owner, base, value, index.unwrap_or(base)][..3 + usize::from(index.is_some())]);
         // A narrow store changes the value.
         if !matches!(place.width, Width::Scalar(scalar) if !matches!(scalar, Scalar::Int32 | Scalar::Float64))

@@ -275,10 +275,12 @@ impl Builder<'_, '_> {
             self.make_room_for(object, location.slot);
         }
         let (owner, base) = self.base_of(object, location);
-        self.store_at(Place::field(location.slot, name), owner, base, None, value, Barrier::Slot);
+        // A new shape's barrier serves the value too.
+        let barrier = if next.is_some() { Barrier::None } else { Barrier::Slot };
+        self.store_at(Place::field(location.slot, name), owner, base, None, value, barrier);
         if let Some(next) = next {
             let next = self.int_constant(next.0 as i32);
-            self.store(Place::SHAPE, object, next, Barrier::None);
+            self.store(Place::SHAPE, object, next, Barrier::Always);
         }
     }
 

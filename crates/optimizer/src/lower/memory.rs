@@ -65,9 +65,11 @@ impl Lowering<'_> {
         let is_old = self.out.ins().icmp_imm_u(IntCC::Equal, age, i64::from(layout::OLD));
         self.out.ins().brif(is_old, slow, &[], done, &[]);
         self.in_cold_block(slow, |lowering| {
-            let is_cell = lowering.has_immediate_type(value, Types::CELL);
-            lowering.require(is_cell, done);
-            if barrier == Barrier::Cell {
+            if barrier != Barrier::Always {
+                let is_cell = lowering.has_immediate_type(value, Types::CELL);
+                lowering.require(is_cell, done);
+            }
+            if barrier != Barrier::Slot {
                 lowering.helper(Helper::RememberCell, &[owner]);
             } else {
                 // A small owner is remembered whatever the value's age, so that its next store skips all this.
@@ -83,6 +85,8 @@ impl Lowering<'_> {
     fn skip_if_large_and_old(&mut self, owner: ir::Value, value: ir::Value, done: ir::Block) {
         let (age, remember) = (self.read_byte(value, layout::AGE), self.out.create_block());
         self.require(age, remember);
+        let is_marking = self.read_byte(self.vm(), layout::STORE_IS_MARKING);
+        self.leave_if(is_marking, remember);
         for storage in [layout::ELEMENTS, layout::SLOTS] {
             let storage = self.read(WORD, owner, storage);
             let capacity = self.read(types::I32, storage, layout::CAPACITY);
