@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
-use surmise_runtime::{Hooks, Vm};
+use surmise_runtime::{Hooks, Tuning, Vm};
 
 use crate::limits::Clock;
 use crate::module::HostLoader;
@@ -27,7 +27,7 @@ pub enum Jit {
 pub struct Backend {
     pub hooks: Hooks,
     /// Called once for each engine, before any script runs.
-    pub install_tiering: fn(&mut Vm, Jit),
+    pub install_tiering: fn(&mut Vm, Jit, Tuning),
 }
 
 /// The choices that an engine passes on to those that it starts.
@@ -40,6 +40,7 @@ pub(crate) struct Settings {
     timeout: Option<Duration>,
     stress_gc: bool,
     stress_deopt: bool,
+    tuning: Tuning,
 }
 
 /// Describes an [`Engine`].
@@ -65,6 +66,7 @@ impl Builder {
             timeout: None,
             stress_gc: false,
             stress_deopt: false,
+            tuning: Tuning::default(),
         })
     }
 
@@ -104,9 +106,16 @@ impl Builder {
         self
     }
 
-    /// Makes optimized code often leave through a guard that holds, to find faults in the engine.
+    /// Makes optimized code often leave through a guard that holds, and invalidates it during its calls, to find
+    /// faults in the engine.
     pub fn stress_deopt(mut self, on: bool) -> Builder {
         self.settings.stress_deopt = on;
+        self
+    }
+
+    /// Changes when and how code is optimized, to find faults in the engine.
+    pub fn tuning(mut self, tuning: Tuning) -> Builder {
+        self.settings.tuning = tuning;
         self
     }
 
@@ -151,7 +160,7 @@ impl Builder {
             vm.set_heap_limit(bytes);
         }
         vm.set_listener(listener);
-        (settings.backend.install_tiering)(&mut vm, settings.jit);
+        (settings.backend.install_tiering)(&mut vm, settings.jit, settings.tuning);
         surmise_builtins::set_can_block(&mut vm, can_block);
         if let Some(loader) = loader {
             vm.set_module_loader(Rc::new(HostLoader(loader)));

@@ -25,5 +25,5 @@ pub use error::{Error, Exception, Result, SyntaxError};
 pub use files::{FileLoader, read_source};
 pub use module::{ModuleKind, ModuleLoader};
 pub use surmise_events::{CacheState, DeoptReason, Event, Listener, Printable, Site, Topic};
-pub use surmise_runtime::InterruptHandle;
+pub use surmise_runtime::{InterruptHandle, Tuning};
 pub use value::Value;

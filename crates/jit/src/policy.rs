@@ -23,10 +23,11 @@ pub enum Mode {
 }
 
 /// Gives the machine a second tier. It must not have run anything yet.
-pub fn install(vm: &mut Vm, mode: Mode) {
+pub fn install(vm: &mut Vm, mode: Mode, tuning: Tuning) {
     if surmise_platform::HAS_JIT {
         vm.tiering = Some(Rc::new(Jit {
             mode,
+            tuning,
             queue: OnceCell::new(),
             compiler: RefCell::default(),
             waiting: RefCell::default(),
@@ -55,6 +56,7 @@ const STACK_NEEDED: usize = 64 << 10;
 
 struct Jit {
     mode: Mode,
+    tuning: Tuning,
     /// `None` if the system gives no thread.
     queue: OnceCell<Option<Queue>>,
     compiler: RefCell<Compiler>,
@@ -91,7 +93,7 @@ impl Jit {
             return self.wait_if_overdue(vm, context);
         }
         history.edit_untraced().entries += u32::from(replaces.is_some());
-        let prunes = history.setbacks < PRUNING_SETBACKS;
+        let prunes = self.tuning.prunes && history.setbacks < PRUNING_SETBACKS;
         let mut snapshot = Snapshot::new(vm);
         let sole_closure = (context.closures == 1).then(|| snapshot.known(Value::cell(closure)));
         let request = Request { subject: snapshot.subject(context), start, closure: sole_closure, prunes };
@@ -107,7 +109,7 @@ impl Jit {
             inlined: Vec::new(),
             is_quick: false,
             machine: None,
-            stress: Stress::default(),
+            stress: Stress::new(self.tuning.exit_period, history.setbacks),
         });
         let job = match built {
             Ok(built) => {
@@ -146,9 +148,10 @@ impl Jit {
 
 impl Tiering for Jit {
     fn threshold(&self) -> u32 {
-        match self.mode {
-            Mode::Background => 3000 * Context::CALL_FUEL as u32,
-            Mode::Eager => 4,
+        match (self.tuning.warm_up, self.mode) {
+            (Some(calls), _) => calls.saturating_mul(Context::CALL_FUEL as u32),
+            (None, Mode::Background) => 3000 * Context::CALL_FUEL as u32,
+            (None, Mode::Eager) => 4,
         }
     }
 
@@ -166,7 +169,7 @@ impl Tiering for Jit {
             (context.code.body(), Closure::of(read(Reg::CALLEE)).expect("a frame's callee is a closure"));
         // Code for the middle of a function is only worth having where one run is long, or starts there.
         let resumes = matches!(body.function.code[..pc.index()].last(), Some(Instr::Resume { .. }));
-        if stops < LONG_RUN_STOPS && !resumes && self.mode == Mode::Background {
+        if !self.tuning.osr || (stops < LONG_RUN_STOPS && !resumes && self.mode == Mode::Background) {
             if closure.context == context {
                 self.hot_call(vm, closure);
             }

@@ -1,44 +1,53 @@
-//! Leaving optimized code through guards that hold, so that frame states get used. The code stays, and nothing is
-//! blamed.
+//! Makes optimized code leave when it need not, so that frame states get used.
+//!
+//! A forced exit goes through a guard that holds; the code stays, and nothing is blamed. A forced invalidation breaks
+//! the code's assumptions during one of its calls, as a watchpoint would.
 
 use std::cell::Cell;
+use std::num::NonZeroU32;
 
-/// The gaps between such exits take every length up to this prime, so that no loop's period hides a guard.
+use surmise_optimizer::Countdowns;
+
+/// Varied gaps between forced exits take every length up to this prime.
 const LONGEST_GAP: u32 = 251;
 const STRIDE: u32 = 97;
 
 pub(crate) struct Stress {
-    /// The guards that are still to be passed. Only code that was compiled under stress counts them.
-    countdown: Cell<u32>,
+    /// Only code that was compiled under stress counts these down.
+    countdowns: Countdowns,
+    period: Option<NonZeroU32>,
     gap: Cell<u32>,
-    /// How many of these exits have not returned yet.
+    /// How many forced exits have not returned yet.
     nesting: Cell<u32>,
 }
 
-impl Default for Stress {
-    fn default() -> Stress {
-        Stress { countdown: Cell::new(STRIDE), gap: Cell::new(STRIDE), nesting: Cell::new(0) }
-    }
-}
-
 impl Stress {
+    /// Code lasts longer after each setback, so that a long run is not spent compiling.
+    pub fn new(period: Option<NonZeroU32>, setbacks: u32) -> Stress {
+        let gap = period.map_or(STRIDE, NonZeroU32::get);
+        let calls = gap.saturating_mul(4u32.saturating_pow(setbacks));
+        let countdowns = Countdowns { guards: Cell::new(gap), calls: Cell::new(calls) };
+        Stress { countdowns, period, gap: Cell::new(gap), nesting: Cell::new(0) }
+    }
+
     pub fn countdown_address(&self) -> usize {
-        self.countdown.as_ptr() as usize
+        std::ptr::from_ref(&self.countdowns) as usize
     }
 
     pub fn is_due(&self) -> bool {
-        self.countdown.get() == 0
+        self.countdowns.guards.get() == 0
     }
 
     /// A resumed loop enters the code again, deeper in the native stack, so the gaps double with each level.
     pub fn leave<T>(&self, resume: impl FnOnce() -> T) -> T {
-        let (gap, nesting) = ((self.gap.get() + STRIDE) % LONGEST_GAP, self.nesting.get());
+        let gap = self.period.map_or_else(|| (self.gap.get() + STRIDE - 1) % LONGEST_GAP + 1, NonZeroU32::get);
+        let nesting = self.nesting.get();
         self.gap.set(gap);
-        self.countdown.set((gap + 1).saturating_mul(2u32.saturating_pow(nesting)));
+        self.countdowns.guards.set(gap.saturating_mul(2u32.saturating_pow(nesting)));
         self.nesting.set(nesting + 1);
         let result = resume();
         self.nesting.set(nesting);
-        self.countdown.set(gap + 1);
+        self.countdowns.guards.set(gap);
         result
     }
 }

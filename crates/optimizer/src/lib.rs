@@ -15,4 +15,4 @@ mod usage;
 
 pub use build::{Built, Inlining, Request, Start, build};
 pub use ir::Graph;
-pub use lower::{Linkage, Lowered, lower, preserving_thunk};
+pub use lower::{Countdowns, Linkage, Lowered, lower, preserving_thunk};

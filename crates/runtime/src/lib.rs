@@ -42,6 +42,7 @@ pub mod scalar;
 mod script;
 mod span;
 mod standard;
+mod tuning;
 mod vm;
 
 pub use code::{Body, Code};
@@ -68,6 +69,7 @@ pub use span::{Element, Span};
 pub use standard::Standard;
 pub use surmise_object::*;
 use surmise_platform as platform;
+pub use tuning::Tuning;
 pub use vm::{Hooks, Tiering, Vm};
 
 #[cfg(doctest)]

@@ -15,13 +15,13 @@ pub fn builder() -> Builder {
 }
 
 #[cfg(feature = "jit")]
-fn install_tiering(vm: &mut Vm, jit: Jit) {
+fn install_tiering(vm: &mut Vm, jit: Jit, tuning: Tuning) {
     match jit {
-        Jit::On => surmise_jit::install(vm, surmise_jit::Mode::Background),
-        Jit::Eager => surmise_jit::install(vm, surmise_jit::Mode::Eager),
+        Jit::On => surmise_jit::install(vm, surmise_jit::Mode::Background, tuning),
+        Jit::Eager => surmise_jit::install(vm, surmise_jit::Mode::Eager, tuning),
         Jit::Off => {}
     }
 }
 
 #[cfg(not(feature = "jit"))]
-fn install_tiering(_: &mut Vm, _: Jit) {}
+fn install_tiering(_: &mut Vm, _: Jit, _: Tuning) {}

@@ -1,5 +1,7 @@
 //! Side exits. Each guard has a small block that names it, and each frame state one that stores its values.
 
+use std::cell::Cell;
+use std::mem::offset_of;
 use std::sync::Arc;
 
 use cranelift_codegen::ir::{self, InstBuilder};
@@ -9,6 +11,14 @@ use surmise_runtime::Value;
 
 use super::{Lowering, WORD};
 use crate::ir::*;
+
+/// What code under stress counts.
+pub struct Countdowns {
+    /// The guard that makes this zero fails, whatever it tests.
+    pub guards: Cell<u32>,
+    /// The call that makes this zero invalidates the code.
+    pub calls: Cell<u32>,
+}
 
 #[derive(Default)]
 pub(super) struct Exits(Vec<(ExitId, ir::Block)>);
@@ -20,17 +30,27 @@ impl Lowering<'_> {
         block
     }
 
-    /// See [`Linkage::countdown`](super::Linkage::countdown).
-    pub(super) fn count_guard(&mut self, op: Op) {
-        let Some((countdown, exit)) = self.linkage.countdown.and_then(|address| Some((address, op.effects().exit?)))
-        else {
-            return;
-        };
-        let (address, exit) = (self.word(countdown as u64), self.exit_block(exit));
+    pub(super) fn count_down(&mut self, op: Op) {
+        let (Some(countdowns), effects) = (self.linkage.countdown, op.effects()) else { return };
+        if let Some(exit) = effects.exit {
+            let (left, exit) = (self.decrement(countdowns + offset_of!(Countdowns, guards)), self.exit_block(exit));
+            self.require(left, exit);
+        }
+        if effects.invalidates {
+            let left = self.decrement(countdowns + offset_of!(Countdowns, calls));
+            let flag = self.word(self.graph.addresses.broken_flag as u64);
+            let (before, broken) = (self.read(ir::types::I8, flag, 0), self.out.ins().iconst(ir::types::I8, 1));
+            let after = self.out.ins().select(left, before, broken);
+            self.write(after, flag, 0);
+        }
+    }
+
+    fn decrement(&mut self, counter: usize) -> ir::Value {
+        let address = self.word(counter as u64);
         let before = self.read(ir::types::I32, address, 0);
         let left = self.out.ins().iadd_imm_s(before, -1);
         self.write(left, address, 0);
-        self.require(left, exit);
+        left
     }
 
     /// Fills in the cold blocks that were promised.

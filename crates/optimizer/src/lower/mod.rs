@@ -18,6 +18,7 @@ use surmise_deopt::Exit;
 use surmise_runtime::{OptimizedFrame, Scalar};
 
 pub use self::calls::preserving_thunk;
+pub use self::exits::Countdowns;
 use self::exits::Exits;
 use crate::effects::Class;
 use crate::ir::*;
@@ -33,7 +34,7 @@ pub struct Linkage {
     pub deoptimize: usize,
     /// The code of [`preserving_thunk`].
     pub thunk: usize,
-    /// The address of a `u32` that each guard counts down. The one that makes it zero fails, whatever it tests.
+    /// The address of the [`Countdowns`], for code under stress.
     pub countdown: Option<usize>,
 }
 
@@ -154,7 +155,7 @@ impl Lowering<'_> {
             self.is_cold = block.cold;
             self.switch_to(self.blocks[index]);
             for &id in block.body.iter().filter(|&&id| self.usage[id] == Use::Needed).collect::<Vec<_>>() {
-                self.count_guard(graph[id].op);
+                self.count_down(graph[id].op);
                 self.values[id.index()] = self.node(id);
             }
             self.terminator(&block.terminator);
