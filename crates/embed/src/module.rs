@@ -45,7 +45,8 @@ impl Engine {
     /// the one that the loader would resolve it to. After an [`Error::Syntax`], none of it has run.
     pub fn run_module(&self, source: &str, name: &str) -> Result<()> {
         self.enter(|vm| {
-            let evaluation = vm.run_module(&Source::new(name, source)).map_err(|thrown| Error::refused(vm, thrown))?;
+            let evaluation =
+                vm.run_module(&Source::new(name, source)).map_err(|thrown| Error::refused(vm, thrown))?.promise;
             jobs::run_until(vm, || evaluation.outcome().is_some())?;
             let outcome = evaluation.outcome().ok_or_else(|| Error::Unsettled { module: name.into() })?;
             outcome.map(drop).map_err(|reason| Error::thrown(vm, reason))

@@ -9,6 +9,7 @@ use crate::blocks::BlockSpace;
 use crate::cell::{self, Age, CellPtr, Header, cell_at};
 use crate::chunk::{BLOCK_BYTES, LARGEST_SPAN_BYTES};
 use crate::finalizers::Finalizers;
+use crate::foreign::Foreign;
 use crate::huge::HugeSpace;
 use crate::interrupt::Interrupt;
 use crate::platform::Mapping;
@@ -56,6 +57,7 @@ pub struct Heap {
     finalizers: Finalizers,
     blocks: BlockSpace,
     huge: HugeSpace,
+    foreign: Foreign,
     /// Holds only dead cells, and is still to be unmapped.
     unwanted: Vec<Mapping>,
     policy: Policy,
@@ -86,6 +88,7 @@ impl Heap {
             finalizers: Finalizers::default(),
             blocks: BlockSpace::new(),
             huge: HugeSpace::default(),
+            foreign: Foreign::default(),
             unwanted: Vec::new(),
             policy: Policy::new(),
             on_pressure,
@@ -241,6 +244,14 @@ impl Heap {
     pub unsafe fn on_death(&mut self, cell: CellPtr, finalize: unsafe fn(CellPtr)) {
         // SAFETY: the caller's promise.
         unsafe { self.finalizers.add(cell, finalize) }
+    }
+
+    /// Lets a conservative root that points into `addresses`, outside the heap, keep `owner` alive.
+    ///
+    /// # Safety
+    /// `owner` must be a live cell of this heap, and own the memory until it dies.
+    pub unsafe fn adopt(&mut self, owner: CellPtr, addresses: Range<usize>) {
+        self.foreign.add(addresses, owner);
     }
 
     /// The write barrier's slow path: has an old cell traced again.

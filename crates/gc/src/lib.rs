@@ -14,6 +14,7 @@ mod ceiling;
 mod cell;
 mod chunk;
 mod finalizers;
+mod foreign;
 mod heap;
 mod huge;
 mod interrupt;

@@ -83,13 +83,20 @@ pub struct Buffer {
     pub byte_length: usize,
     /// Present if the buffer can be resized.
     pub max_byte_length: Option<usize>,
-    /// The cell that `data` points into, unless the memory is shared.
-    pub bytes: Option<Gc<Bytes>>,
+    /// Unless the memory is shared: the [`Bytes`] that `data` points into, or a cell that owns a host's memory.
+    pub bytes: Option<Gc<Header>>,
     /// Owns memory that other engines see too. It is a cell of its own so that other buffers need no destructor.
     pub shared: Option<Gc<Boxed<Arc<dyn SharedBytes>>>>,
 }
 
 impl Buffer {
+    /// The cell that holds the bytes, if they are in the heap.
+    #[inline]
+    pub fn heap_bytes(&self) -> Option<Gc<Bytes>> {
+        // SAFETY: the kind says what the cell is.
+        self.bytes.filter(|cell| cell.kind() == Kind::Bytes).map(|cell| unsafe { cell.cast() })
+    }
+
     #[inline(always)]
     pub fn is_detached(&self) -> bool {
         self.data.is_null()

@@ -104,6 +104,7 @@ impl DerefMut for Vm {
 /// Left free below the limit, for whatever runs between two checks and for reporting the overflow.
 const STACK_MARGIN: usize = if cfg!(debug_assertions) { 96 << 10 } else { 64 << 10 };
 const MAX_NATIVE_STACK: usize = 4 << 20;
+const LIMIT_STEP: usize = 64 << 10;
 
 impl Vm {
     pub const DEFAULT_MAX_POLYMORPHISM: usize = 8;
@@ -148,26 +149,37 @@ impl Vm {
     }
 
     /// Runs `body` with the collector watching the stack from here down.
-    #[inline(never)]
+    #[inline(always)]
     pub fn enter<T>(&mut self, body: impl FnOnce(&mut Vm) -> T) -> T {
         #[inline(never)]
         fn below<T>(vm: &mut Vm, body: impl FnOnce(&mut Vm) -> T) -> T {
             body(vm)
         }
-        if self.native_base != 0 {
-            return body(self);
+        #[inline(never)]
+        fn outermost<T>(vm: &mut Vm, body: impl FnOnce(&mut Vm) -> T) -> T {
+            vm.native_base = platform::stack_pointer();
+            // In steps, so that entries from about the same depth agree on it.
+            let deepest = vm.native_base.saturating_sub(MAX_NATIVE_STACK) & !(LIMIT_STEP - 1);
+            let limit = deepest.max(platform::stack_end() + STACK_MARGIN);
+            if std::mem::replace(&mut vm.native_limit, limit) != limit {
+                // The first poll sets the limit that generated code compares with.
+                vm.interrupt.raise();
+            }
+            let result = below(vm, body);
+            vm.native_base = 0;
+            result
         }
-        self.native_base = platform::stack_pointer();
-        self.native_limit =
-            (platform::stack_end() + STACK_MARGIN).max(self.native_base.saturating_sub(MAX_NATIVE_STACK));
-        // The first poll sets the limit that generated code compares with.
-        self.interrupt.raise();
-        let result = below(self, body);
-        self.native_base = 0;
-        result
+        if self.is_entered() { body(self) } else { outermost(self, body) }
+    }
+
+    /// Whether this is on the stack of the outermost entry, with room to go deeper. A host may have switched stacks.
+    #[inline(always)]
+    pub fn is_within_stack(&self) -> bool {
+        (self.native_limit..self.native_base).contains(&platform::stack_pointer())
     }
 
     /// Whether this is within [`enter`](Self::enter).
+    #[inline(always)]
     pub fn is_entered(&self) -> bool {
         self.native_base != 0
     }
@@ -227,6 +239,10 @@ impl Vm {
     #[inline(never)]
     pub(crate) fn run_collector(&mut self, kind: Collection, pace: Pace) -> Option<Collection> {
         assert!(self.native_base != 0, "collections happen inside `Vm::enter`");
+        if !(self.native_limit.saturating_sub(STACK_MARGIN)..self.native_base).contains(&platform::stack_pointer()) {
+            // The host has switched to another stack, and what lies between the two cannot be scanned.
+            return None;
+        }
         let Vm { store, realm, exception, names, symbols, jobs, tiering, extensions, .. } = self;
         let exact = &mut ExactRoots {
             fixed: [realm, exception, names, symbols, jobs],

@@ -41,7 +41,7 @@ fn new_bytes(vm: &mut Vm, length: usize) -> JsResult<Gc<Bytes>> {
 
 #[inline]
 fn owning(bytes: Gc<Bytes>, byte_length: usize, max_byte_length: Option<usize>) -> Buffer {
-    Buffer { data: bytes.data(), byte_length, max_byte_length, bytes: Some(bytes), shared: None }
+    Buffer { data: bytes.data(), byte_length, max_byte_length, bytes: Value::cell(bytes).as_cell(), shared: None }
 }
 
 /// Zeroed memory. A resizable buffer takes room only as it grows.
@@ -65,11 +65,10 @@ pub(crate) fn new_array_buffer(vm: &mut Vm, length: usize) -> JsResult<BufferObj
 /// of a cell beyond its buffer's length are always zero.
 pub(super) fn resized(vm: &mut Vm, buffer: BufferObject, length: usize, max: Option<usize>) -> JsResult<Buffer> {
     let old = attached_bytes(vm, buffer)?;
-    let cell = buffer.bytes.expect("an attached buffer that is not shared");
     if max.is_some_and(|max| length > max) {
         return Err(vm.range_error("The new length exceeds the buffer's maxByteLength"));
     }
-    if (cell.len() / 4..=cell.len()).contains(&length) {
+    if let Some(cell) = buffer.heap_bytes().filter(|cell| (cell.len() / 4..=cell.len()).contains(&length)) {
         // SAFETY: any bits are bytes, and the borrow ends here.
         unsafe { old.skip(length).as_slice::<u8>() }.fill(0);
         return Ok(owning(cell, length, max));

@@ -85,7 +85,11 @@ impl Heap {
             let may_be_past = word.is_multiple_of(8) && inside.is_none_or(|cell| cell.addr().get() == word);
             let before = if may_be_past { self.cell_containing(word.wrapping_sub(1)) } else { None };
             // SAFETY: only cells that have not been freed are found.
-            inside.into_iter().chain(before).for_each(|cell| unsafe { tracer.mark(cell) });
+            inside
+                .into_iter()
+                .chain(before)
+                .chain(self.foreign.owners(word))
+                .for_each(|cell| unsafe { tracer.mark(cell) });
         }
     }
 
@@ -129,6 +133,8 @@ impl Heap {
         let poison = self.policy.stress;
         self.bumps.fill(Bump::default());
         self.remembered_slots.clear();
+        // SAFETY: marking has ended, and sweeping comes next.
+        unsafe { self.foreign.forget_dead(&tracer) };
         self.finalizers.start(tracer.kind);
         // SAFETY: marking has ended, and sweeping comes next.
         unsafe { self.finalizers.run(&|| !poison && is_hurried()) };

@@ -49,6 +49,9 @@ impl ModuleKind {
 
 /// Finds or loads one module, without what it imports.
 pub(super) fn fetch(vm: &mut Vm, specifier: &str, referrer: &str, kind: ModuleKind) -> JsResult<ModuleCell> {
+    if let Some(&module) = vm.state::<Modules>().provided.get(specifier) {
+        return Ok(module);
+    }
     let Some(loader) = vm.state::<Modules>().loader.clone() else {
         return Err(vm.type_error(format!("Cannot import '{specifier}': the host loads no modules")));
     };
@@ -82,23 +85,30 @@ fn compile(vm: &mut Vm, source: &Source) -> JsResult<ModuleCell> {
 }
 
 fn parse_json(vm: &mut Vm, source: &Source) -> JsResult<ModuleCell> {
-    const SLOT: EnvSlot = EnvSlot(0);
     let text = vm.new_string(&String::from_utf8_lossy(source.bytes()));
     let parse = vm.standard(Standard::JsonParse);
     let value = vm.call(parse, Value::UNDEFINED, &[text.into()])?;
-    let env = Env::new(vm, Value::UNDEFINED, 1);
-    env.set(vm, SLOT, value);
+    Ok(synthesize(vm, source.name(), &["default".into()], &[value]))
+}
+
+/// A module without code, which exports each value under its name.
+pub(super) fn synthesize(vm: &mut Vm, name: &str, names: &[String], values: &[Value]) -> ModuleCell {
+    let env = Env::new(vm, Value::UNDEFINED, values.len() as u32);
+    let exports = (0..).map(EnvSlot).zip(names.iter().zip(values)).map(|(slot, (name, &value))| {
+        env.set(vm, slot, value);
+        Export { name: name.as_str().into(), source: ExportSource::Local(slot), span: Span::default() }
+    });
     let info = ModuleInfo {
         requests: [].into(),
         imports: [].into(),
-        exports: [Export { name: "default".into(), source: ExportSource::Local(SLOT), span: Span::default() }].into(),
+        exports: exports.collect(),
         star_exports: [].into(),
         has_top_level_await: false,
     };
-    let module = Module::create(vm, &Source::new(source.name(), ""), info);
+    let module = Module::create(vm, &Source::new(name, ""), info);
     let record = module.edit(vm);
     (record.env, record.status) = (Some(env), Status::Evaluated);
-    Ok(module)
+    module
 }
 
 /// Loads all that `root` needs. Gives the modules that are not linked yet, each after its imports unless in a cycle.

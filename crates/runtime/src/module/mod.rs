@@ -99,6 +99,8 @@ impl Module {
 struct Modules {
     loader: Option<Rc<dyn Loader>>,
     registry: HashMap<(Gc<Boxed<Realm>>, String, ModuleKind), ModuleCell>,
+    /// The host's own modules, by the specifier that means them everywhere.
+    provided: HashMap<String, ModuleCell>,
     /// How many modules have had to wait. They go on in the order in which they began to.
     waits: u64,
 }
@@ -106,6 +108,22 @@ struct Modules {
 impl Trace for Modules {
     fn trace(&self, visitor: &mut Visitor) {
         self.registry.iter().for_each(|(key, &module)| (key.0, module).trace(visitor));
+        self.provided.values().for_each(|module| module.trace(visitor));
+    }
+}
+
+/// A module that is linked and has begun to run.
+#[derive(Clone, Copy)]
+pub struct Evaluation {
+    /// Tells how it ends.
+    pub promise: Gc<Instance<Promise>>,
+    module: ModuleCell,
+}
+
+impl Evaluation {
+    /// The object whose properties are the module's exports.
+    pub fn namespace(self, vm: &mut Vm) -> JsResult<Gc<Object>> {
+        resolve::namespace(vm, self.module)
     }
 }
 
@@ -119,9 +137,28 @@ impl Vm {
     ///
     /// Throws if the graph cannot be loaded or linked. Otherwise the promise tells how evaluation ends, at the latest
     /// after [`run_jobs`](Self::run_jobs), unless a top-level `await` is stuck. It counts as handled.
-    pub fn run_module(&mut self, source: &Source) -> JsResult<Gc<Instance<Promise>>> {
+    pub fn run_module(&mut self, source: &Source) -> JsResult<Evaluation> {
         let module = load::define(self, source, ModuleKind::JavaScript)?;
-        start(self, module)
+        Ok(Evaluation { promise: start(self, module)?, module })
+    }
+
+    /// Like [`run_module`](Self::run_module), for the module that `specifier` means in the source called `referrer`.
+    pub fn run_import(&mut self, specifier: &str, referrer: &str) -> JsResult<Evaluation> {
+        let module = load::fetch(self, specifier, referrer, ModuleKind::JavaScript)?;
+        Ok(Evaluation { promise: start(self, module)?, module })
+    }
+
+    /// Lets every script import `name`, which exports what the object's own properties hold now. No loader is asked.
+    pub fn provide_module(&mut self, name: &str, exports: Gc<Object>) -> JsResult<()> {
+        let (mut names, mut values) = (Vec::new(), List::new());
+        for &key in self.own_keys(exports)?.iter().filter(|key| key.as_symbol().is_none()) {
+            let value = self.get(exports, key)?;
+            names.push(key.to_string());
+            values.push(self, value);
+        }
+        let module = load::synthesize(self, name, &names, &values);
+        self.state::<Modules>().provided.insert(name.into(), module);
+        Ok(())
     }
 
     fn text_key(&mut self, text: &surmise_bytecode::Text) -> Key {
