@@ -250,7 +250,7 @@ impl Heap {
     ///
     /// # Safety
     /// `owner` must be a live cell of this heap, and own the memory until it dies.
-    pub unsafe fn adopt(&mut self, owner: CellPtr, addresses: Range<usize>) {
+    pub unsafe fn adopt(&mut self, owner: CellPtr, addresses: std::ops::Range<usize>) {
         self.foreign.add(addresses, owner);
     }
 
