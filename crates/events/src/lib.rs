@@ -90,6 +90,7 @@ deopt_reasons! {
     Uninitialized = "binding not yet initialized",
     Exception = "first exception at this handler",
     StackOverflow = "stack nearly full",
+    Review = "due to be profiled again",
     Invalidated = "an assumption was broken",
 }
 
@@ -109,6 +110,10 @@ pub enum Event {
     Placed { site: Site, code: std::ops::Range<usize> },
     /// The call at `site` was replaced with the body of `callee`.
     Inlined { site: Site, callee: Arc<str> },
+    /// The function at `site` got feedback of its own: for one `call`, or else for one closure.
+    PrivateFeedback { site: Site, call: Option<Site> },
+    /// A site that had given up was profiled again, and has settled.
+    Settled { site: Site },
     /// A compilation was given up.
     NotOptimized { site: Site, why: &'static str },
     /// A guard for `site` failed, and the interpreter took over with `frames` frames.
@@ -124,7 +129,11 @@ impl Event {
             Event::Graph { .. } => Topic::Graphs,
             Event::Placed { .. } => Topic::Addresses,
             Event::Cache { .. } => Topic::Caches,
-            Event::Optimized { .. } | Event::Inlined { .. } | Event::NotOptimized { .. } => Topic::Optimization,
+            Event::Optimized { .. }
+            | Event::Inlined { .. }
+            | Event::NotOptimized { .. }
+            | Event::PrivateFeedback { .. }
+            | Event::Settled { .. } => Topic::Optimization,
             Event::Deoptimized { .. } | Event::Invalidated { .. } => Topic::Deoptimization,
         }
     }
@@ -143,6 +152,9 @@ impl fmt::Display for Event {
                 write!(f, "[opt] {site}: {how}, {code_bytes} bytes in {compile_time:.1?}")
             }
             Event::Inlined { site, callee } => write!(f, "[opt] {site}: inlined {}", Printable(callee)),
+            Event::PrivateFeedback { site, call: None } => write!(f, "[opt] {site}: private feedback for one closure"),
+            Event::PrivateFeedback { site, call: Some(call) } => write!(f, "[opt] {site}: private feedback for {call}"),
+            Event::Settled { site } => write!(f, "[opt] {site}: settled, to be specialized again"),
             Event::NotOptimized { site, why } => write!(f, "[opt] {site}: not optimized, {why}"),
             Event::Deoptimized { site, reason, frames: 1 } => write!(f, "[deopt] {site}: {reason}"),
             Event::Deoptimized { site, reason, frames } => write!(f, "[deopt] {site}: {reason}, {frames} frames"),

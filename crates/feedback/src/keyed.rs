@@ -76,6 +76,23 @@ impl KeyedSite {
         self.flags.contains(KeyedFlags::ONE_NAME)
     }
 
+    /// Forgets all but what indices have done.
+    pub(crate) fn forget_keys(&mut self) {
+        self.flags -= KeyedFlags::ONE_NAME | KeyedFlags::MANY_NAMES | KeyedFlags::GENERIC | KeyedFlags::HASH_MAP;
+        // SAFETY: a site starts with zero, which equals no key. Fast paths compare it without looking at the flags.
+        (self.key, self.named) = (unsafe { std::mem::zeroed() }, PropertySite::default());
+    }
+
+    /// Goes back to being megamorphic, with the flags that it had then.
+    pub(crate) fn give_up_again(&mut self, flags: KeyedFlags, own_slots: bool) {
+        self.flags |= flags - KeyedFlags::ONE_NAME;
+        if self.has_many_names() {
+            self.forget_name();
+        } else if flags.contains(KeyedFlags::ONE_NAME) {
+            self.named.give_up_again(own_slots);
+        }
+    }
+
     #[cold]
     fn forget_name(&mut self) {
         self.flags = (self.flags - KeyedFlags::ONE_NAME) | KeyedFlags::MANY_NAMES;

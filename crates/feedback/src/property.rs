@@ -81,10 +81,21 @@ impl PropertySite {
     /// Makes the site megamorphic: it uses the shared cache from now on.
     pub fn give_up(&mut self) {
         let varied = self.entries().next().is_none() || !self.entries().all(Entry::is_own_slot);
-        *self = PropertySite {
+        *self = PropertySite::megamorphic(varied);
+    }
+
+    /// Goes back to being megamorphic, with what [`uses_own_slots`](Self::uses_own_slots) said then.
+    pub(crate) fn give_up_again(&mut self, own_slots: bool) {
+        let varied =
+            !own_slots || self.more.as_ref().is_some_and(|more| more.varied) || !self.entries().all(Entry::is_own_slot);
+        *self = PropertySite::megamorphic(varied);
+    }
+
+    fn megamorphic(varied: bool) -> PropertySite {
+        PropertySite {
             first: Entry::EMPTY,
             more: Some(Box::new(More { entries: Vec::new(), megamorphic: true, varied })),
-        };
+        }
     }
 
     /// Notes what a megamorphic site found in the shared cache.

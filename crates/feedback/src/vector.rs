@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use surmise_bytecode::{
-    AllocSlot, CallSlot, EntrySlot, Function, KeyedSlot, Operand, PropertySlot, SlotKind, TypeSlot,
+    AllocSlot, CallSlot, EntrySlot, Function, Instr, KeyedSlot, Operand, PropertySlot, SlotKind, TypeSlot,
 };
 use surmise_object::{Indexing, ShapeId, Trace, Value, Visitor};
 
@@ -112,6 +112,12 @@ impl SlotLayout {
         slots.dedup();
         SlotLayout { slots: slots.into(), words: (function.feedback_bytes as usize).div_ceil(8) }
     }
+
+    /// Whether the byte is part of a slot that holds pointers.
+    fn covers(&self, offset: u32) -> bool {
+        let before = self.slots[..self.slots.partition_point(|slot| slot.1 <= offset)].last();
+        before.is_some_and(|&(kind, start)| offset < start + kind.bytes())
+    }
 }
 
 /// Belongs to a context, not to the bytecode: one function can have many. Its owner must be a payload that passes
@@ -137,22 +143,47 @@ impl Vector {
         self.layout.words * 8
     }
 
-    fn each<'a>(&'a self) -> impl Iterator<Item = Site<'a>> {
-        // SAFETY: the layout is the vector's own, and lists each slot once.
-        self.layout.slots.iter().filter_map(|&(kind, offset)| unsafe {
-            Some(match kind {
-                SlotKind::Types => return None,
+    fn each(&self) -> impl Iterator<Item = Site<'_>> {
+        self.layout.slots.iter().map(|&(kind, offset)| self.site(kind, offset))
+    }
+
+    /// The site of one of the function's instructions.
+    pub(crate) fn site_of(&self, instr: &Instr) -> Option<Site<'_>> {
+        let mut slot = None;
+        instr.operands(|_, operand| {
+            if let Operand::Slot(kind, offset) = operand {
+                slot = Some((kind, offset));
+            }
+        });
+        let (kind, offset) = slot?;
+        let is_listed = self
+            .layout
+            .slots
+            .binary_search_by_key(&offset, |slot| slot.1)
+            .is_ok_and(|at| self.layout.slots[at].0 == kind);
+        assert!(
+            is_listed || (kind == SlotKind::Types && (offset as usize) < self.bytes() && !self.layout.covers(offset))
+        );
+        Some(self.site(kind, offset))
+    }
+
+    fn site(&self, kind: SlotKind, offset: u32) -> Site<'_> {
+        // SAFETY: both callers pass a slot of the vector's own layout.
+        unsafe {
+            match kind {
+                SlotKind::Types => Site::Operands(self.sites.get(TypeSlot(offset))),
                 SlotKind::Property => Site::Property(self.sites.get(PropertySlot(offset))),
                 SlotKind::Keyed => Site::Keyed(self.sites.get(KeyedSlot(offset))),
                 SlotKind::Call => Site::Call(self.sites.get(CallSlot(offset))),
                 SlotKind::Alloc => Site::Alloc(self.sites.get(AllocSlot(offset))),
                 SlotKind::Entry => Site::Entry(self.sites.get(EntrySlot(offset))),
-            })
-        })
+            }
+        }
     }
 }
 
-enum Site<'a> {
+pub(crate) enum Site<'a> {
+    Operands(&'a mut Operands),
     Property(&'a mut PropertySite),
     Keyed(&'a mut KeyedSite),
     Call(&'a mut CallSite),
@@ -170,7 +201,7 @@ impl Trace for Vector {
         for site in self.each() {
             match site {
                 Site::Keyed(site) if site.flags.contains(KeyedFlags::ONE_NAME) => site.key.trace(visitor),
-                Site::Call(site) if !visitor.is_full() => site.trace(visitor),
+                Site::Call(site) => site.trace(visitor),
                 Site::Alloc(site) if site.elements != Indexing::None && !visitor.is_verifying() => {
                     site.elements = site.element_kind();
                     site.cell = Value::HOLE;
@@ -180,7 +211,7 @@ impl Trace for Vector {
                     visitor.mark_shape(site.shape);
                 }
                 Site::Entry(site) => site.code.trace(visitor),
-                Site::Property(_) | Site::Keyed(_) | Site::Call(_) => {}
+                Site::Operands(_) | Site::Property(_) | Site::Keyed(_) => {}
             }
         }
     }
@@ -191,7 +222,7 @@ impl Trace for Vector {
                 Site::Property(site) => site.sweep(visitor),
                 Site::Keyed(site) => site.named.sweep(visitor),
                 Site::Call(site) => site.sweep(visitor),
-                Site::Alloc(_) | Site::Entry(_) => {}
+                Site::Operands(_) | Site::Alloc(_) | Site::Entry(_) => {}
             }
         }
     }
@@ -206,7 +237,7 @@ impl Drop for Vector {
                     Site::Property(site) => std::ptr::drop_in_place(site),
                     Site::Keyed(site) => std::ptr::drop_in_place(site),
                     Site::Call(site) => std::ptr::drop_in_place(site),
-                    Site::Alloc(_) | Site::Entry(_) => {}
+                    Site::Operands(_) | Site::Alloc(_) | Site::Entry(_) => {}
                 }
             }
             drop(Box::from_raw(std::ptr::slice_from_raw_parts_mut(self.sites.0.cast::<u64>(), self.layout.words)));

@@ -232,13 +232,30 @@ fn a_call_site_widens_from_a_closure_to_its_family_to_a_few_to_many() {
     assert_eq!(fixture.callees(), [family]);
     fixture.call(second, second, 3);
     fixture.call(first, family, 1);
-    let expected = [Target { callee: family, family, calls: 21 }, Target { callee: second, family: second, calls: 3 }];
+    let expected = [(family, 21), (second, 3)].map(|(family, calls)| Target {
+        callee: family,
+        family,
+        calls,
+        feedback: Privacy::Shared,
+    });
     assert_eq!(fixture.calls().targets(), expected);
     for other in fixture.cells::<{ CallSite::MAX_TARGETS - 1 }>() {
         assert!(!fixture.callees().is_empty());
         fixture.call(other, other, 1);
     }
-    assert!(fixture.callees().is_empty() && fixture.calls().count(first, family));
+    assert!(fixture.callees().is_empty() && fixture.calls().is_megamorphic());
+}
+
+#[test]
+fn a_megamorphic_call_site_finds_its_dominant_target() {
+    let mut fixture = Fixture::new();
+    let [dominant, others @ ..] = fixture.cells::<17>();
+    for other in others.into_iter().cycle().take(4000) {
+        fixture.call(other, other, 1);
+        fixture.call(dominant, dominant, 3);
+    }
+    let common: Vec<_> = fixture.calls().shares().filter(|(_, share)| *share > 0.1).collect();
+    assert!(matches!(common[..], [(target, 0.7..0.8)] if target.callee == dominant), "{common:?}");
 }
 
 #[test]

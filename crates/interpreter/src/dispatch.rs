@@ -153,8 +153,8 @@ pub(crate) unsafe fn run(vm: &mut Vm, start: *mut Frame) -> Value {
                             let window = Frame::register(frame, $args.0.first).sub(2);
                             window.add(1).write($this);
                             window.write(callee);
-                            vm.note_call((*frame).context, sites.get($slot), callee);
-                            if let Some(closure) = Closure::of(callee).filter(|closure| closure.context.overlaps)
+                            if !vm.note_call((*frame).context, sites.get($slot), callee)
+                                && let Some(closure) = Closure::of(callee).filter(|closure| closure.context.overlaps)
                                 && let context = closure.context
                                 && window.add(context.register_count.into()) <= vm.stack.end
                                 && $in_loop(context, window)

@@ -11,9 +11,34 @@ use crate::dispatch;
 /// See [`EntryPoint`].
 pub unsafe extern "C" fn interpret(vm: *mut Vm, window: *const Value, count: usize, new_target: Value) -> Value {
     // SAFETY: the caller's promise.
+    unsafe { interpret_on(window.read().assume::<Closure>().context, &mut *vm, window, count, new_target) }
+}
+
+/// See [`Hooks::interpret_private`].
+///
+/// # Safety
+/// See [`EntryPoint`]. [`Vm::private_callee`] must be a context with the callee's code.
+pub unsafe extern "C" fn interpret_private(
+    vm: *mut Vm,
+    window: *const Value,
+    count: usize,
+    new_target: Value,
+) -> Value {
+    // SAFETY: the caller's promise.
+    unsafe { interpret_on((*vm).private_callee.assume(), &mut *vm, window, count, new_target) }
+}
+
+#[inline(always)]
+unsafe fn interpret_on(
+    context: Gc<Boxed<Context>>,
+    vm: &mut Vm,
+    window: *const Value,
+    count: usize,
+    new_target: Value,
+) -> Value {
+    // SAFETY: the window starts with a closure that can run on the context.
     unsafe {
-        let vm = &mut *vm;
-        let result = push_call(vm, window, count, new_target).and_then(|frame| {
+        let result = push_call(vm, context, window, count, new_target).and_then(|frame| {
             let context = (*frame).context.edit_untraced();
             context.fuel -= Context::CALL_FUEL;
             let throwing = (context.fuel < 0 || vm.interrupt.is_raised()) && count_call(vm, frame).is_err();
@@ -24,10 +49,15 @@ pub unsafe extern "C" fn interpret(vm: *mut Vm, window: *const Value, count: usi
 }
 
 #[inline(always)]
-unsafe fn push_call(vm: &mut Vm, window: *const Value, count: usize, new_target: Value) -> JsResult<*mut Frame> {
+unsafe fn push_call(
+    vm: &mut Vm,
+    context: Gc<Boxed<Context>>,
+    window: *const Value,
+    count: usize,
+    new_target: Value,
+) -> JsResult<*mut Frame> {
     // SAFETY: the window starts with a closure, and the new frame has room for the parameters.
     unsafe {
-        let context = window.read().assume::<Closure>().context;
         vm.check_depth()?;
         if !context.has_run() {
             vm.prepare(context)?;
@@ -106,10 +136,10 @@ pub(crate) unsafe fn count_call(vm: &mut Vm, frame: *mut Frame) -> JsResult<()> 
                 context.parameter_count.into(),
             );
             context.argument_types.iter_mut().zip(parameters).for_each(|(types, &value)| *types |= Types::of(value));
-            if context.refuel()
-                && let Some(tiering) = vm.tiering.clone()
-            {
-                tiering.hot_call(vm, Frame::register(frame, Reg::CALLEE).read().assume());
+            let is_due = context.refuel();
+            context.call_heat = context.call_heat.saturating_add(context.fuel as u32);
+            if let Some(tiering) = vm.tiering.as_ref().filter(|_| is_due).cloned() {
+                tiering.hot_call(vm, Frame::register(frame, Reg::CALLEE).read().assume(), (*frame).context);
             }
         }
         vm.poll()
@@ -130,11 +160,14 @@ pub(crate) unsafe fn count_entry(vm: &mut Vm, frame: *mut Frame, pc: *const Inst
             return Entered::No;
         }
         (*frame).stops = (*frame).stops.saturating_add(1);
-        if context.site(slot).code.is_hole()
+        if (context.site(slot).code.is_hole() || context.is_paused)
             && context.edit_untraced().refuel()
             && let Some(tiering) = vm.tiering.clone()
         {
             tiering.hot_entry(vm, frame, context.pc_of(pc), slot);
+        }
+        if context.is_paused {
+            return Entered::No;
         }
         vm.replace_frame(frame, slot).map_or(Entered::No, |result| Entered::Finished(Thrown::encode(result)))
     }
@@ -179,11 +212,16 @@ pub(crate) unsafe fn call_out(
     // SAFETY: the window is part of the running frame.
     unsafe {
         publish(vm, frame, pc);
-        Thrown::encode(if matches!(*pc, Instr::Construct { .. }) {
-            vm.construct_window(window, count, new_target)
-        } else {
-            vm.call_window(window, count)
-        })
+        if matches!(*pc, Instr::Construct { .. }) {
+            return Thrown::encode(vm.construct_window(window, count, new_target));
+        }
+        match Closure::of(window.read()).filter(|closure| closure.context.splits()) {
+            Some(closure) => {
+                let context = (*frame).context;
+                vm.call_from(Position { context, pc: context.pc_of(pc) }, closure.context, window, count)
+            }
+            None => Thrown::encode(vm.call_window(window, count)),
+        }
     }
 }
 

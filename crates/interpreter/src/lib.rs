@@ -7,4 +7,4 @@ mod dispatch;
 mod fast;
 mod frames;
 
-pub use frames::{interpret, resume};
+pub use frames::{interpret, interpret_private, resume};

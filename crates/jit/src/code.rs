@@ -7,6 +7,7 @@ use surmise_runtime::*;
 use surmise_snapshot::Pins;
 
 use crate::backend::{MachineCode, Refusal};
+use crate::review::{self, Doubts, Review};
 use crate::stress::Stress;
 
 pub(crate) const OUTDATED: Refusal = "an assumption was broken while it was being compiled";
@@ -21,9 +22,15 @@ pub(crate) struct History {
     pub setbacks: u32,
     /// How often code has been made for the middle of the function.
     pub entries: u32,
+    /// How often compiling has been put off, for private contexts of its callees to collect feedback.
+    pub postponements: u8,
+    /// The review that it is standing aside for.
+    pub review: Option<Gc<Boxed<Review>>>,
+    /// How many reviews of its code have been completed.
+    pub reviews: u32,
 }
 
-trace_fields!(History { code });
+trace_fields!(History { code, review });
 
 impl History {
     pub fn of(vm: &mut Vm, context: Gc<Boxed<Context>>) -> Gc<Boxed<History>> {
@@ -43,6 +50,7 @@ pub(crate) struct Optimized {
     pub patience: u32,
     pub pins: Pins,
     pub inlined: Vec<Inlining>,
+    pub doubts: Doubts,
     /// It is small enough to be waited for.
     pub is_quick: bool,
     pub machine: Option<MachineCode>,
@@ -123,6 +131,7 @@ pub(crate) fn install(vm: &mut Vm, owner: Gc<Boxed<Optimized>>, code: Result<Mac
     vm.emit(Topic::Addresses, |_| Event::Placed { site: owner.site(), code: start..start + code_bytes });
     vm.heap.charge(footprint(&machine));
     owner.edit_untraced().machine = Some(machine);
+    review::schedule(vm, owner);
     match owner.replaces {
         Some((_, slot)) => {
             (context.site(slot).code, context.site(slot).address) = (Value::cell(owner), start);
@@ -130,21 +139,37 @@ pub(crate) fn install(vm: &mut Vm, owner: Gc<Boxed<Optimized>>, code: Result<Mac
         }
         None => {
             History::of(vm, context).edit(vm).code = Some(owner);
-            context.edit_untraced().set_entry(vm, Some(owner.entry()));
+            context.edit_untraced().set_entry(vm, Some(owner.entry()).filter(|_| !context.is_paused));
         }
     }
 }
 
-/// Makes sure that the code is not entered again. Returns whether it still could have been.
-pub(crate) fn discard(vm: &mut Vm, owner: Gc<Boxed<Optimized>>) -> bool {
-    let (context, history) = (owner.context, History::of(vm, owner.context));
+/// Whether the code can be entered, at least once any review is over.
+pub(crate) fn is_installed(vm: &mut Vm, owner: Gc<Boxed<Optimized>>) -> bool {
     match owner.replaces {
-        Some((_, slot)) if context.site(slot).code == Value::cell(owner) => context.site(slot).code = Value::HOLE,
-        None if history.code == Some(owner) => {
-            history.edit_untraced().code = None;
-            context.edit_untraced().set_entry(vm, None);
+        Some((_, slot)) => owner.context.site(slot).code == Value::cell(owner),
+        None => History::of(vm, owner.context).code == Some(owner),
+    }
+}
+
+/// Makes sure that the code is not entered again. Returns whether it still could have been.
+pub(crate) fn withdraw(vm: &mut Vm, owner: Gc<Boxed<Optimized>>) -> bool {
+    let was_installed = is_installed(vm, owner);
+    match owner.replaces {
+        _ if !was_installed => {}
+        Some((_, slot)) => owner.context.site(slot).code = Value::HOLE,
+        None => {
+            History::of(vm, owner.context).edit_untraced().code = None;
+            owner.context.edit_untraced().set_entry(vm, None);
         }
-        Some(_) | None => return false,
+    }
+    was_installed
+}
+
+/// Withdraws code that has lost a bet, and backs off.
+pub(crate) fn discard(vm: &mut Vm, owner: Gc<Boxed<Optimized>>) -> bool {
+    if !withdraw(vm, owner) {
+        return false;
     }
     if owner.pins.assumptions.are_broken() {
         vm.emit(Topic::Deoptimization, |_| Event::Invalidated { site: owner.site() });
@@ -169,15 +194,19 @@ pub(crate) unsafe extern "C" fn deoptimize(
         if owner.stress.is_due() {
             return Thrown::encode(owner.stress.leave(|| exit.state.resume(vm, buffer)));
         }
-        if discard(vm, owner) && exit.reason != DeoptReason::Invalidated {
-            exit.blame();
+        if exit.reason == DeoptReason::Review {
+            review::begin(vm, owner);
+        } else {
+            if discard(vm, owner) && exit.reason != DeoptReason::Invalidated {
+                exit.blame();
+            }
+            let Position { context, pc } = exit.origin.position();
+            vm.emit(Topic::Deoptimization, |_| Event::Deoptimized {
+                site: context.code.site(pc),
+                reason: exit.reason,
+                frames: exit.state.frames.len(),
+            });
         }
-        let Position { context, pc } = exit.origin.position();
-        vm.emit(Topic::Deoptimization, |_| Event::Deoptimized {
-            site: context.code.site(pc),
-            reason: exit.reason,
-            frames: exit.state.frames.len(),
-        });
         let result = exit.state.resume(vm, buffer);
         // The code that called this is still on the stack.
         std::hint::black_box(owner);

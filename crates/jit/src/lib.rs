@@ -5,6 +5,7 @@ mod code;
 mod policy;
 mod private;
 mod queue;
+mod review;
 mod stress;
 
 pub use policy::{Mode, install};

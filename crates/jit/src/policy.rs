@@ -12,6 +12,7 @@ use surmise_snapshot::Snapshot;
 use crate::code::{self, History, Optimized};
 use crate::private;
 use crate::queue::{Compiler, Job, Outcome, Queue};
+use crate::review::{self, Doubts};
 use crate::stress::Stress;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,6 +48,8 @@ const MAX_WAITING: usize = 6;
 const MAX_INSTRUCTIONS: usize = 30_000;
 /// Each loop may get code of its own for all the rest of the function, which would be quadratic in their number.
 const MAX_ENTRIES: u32 = 64;
+/// Once for each level of helpers, and once more for a change of feedback.
+const MAX_POSTPONEMENTS: u8 = 4;
 /// A graph of at most this many nodes compiles in well under a millisecond.
 const QUICK_NODES: usize = 100;
 /// A function is overdue once it has burned its threshold this many times over.
@@ -79,7 +82,7 @@ impl Jit {
         replaces: Option<(Pc, EntrySlot)>,
     ) {
         // A frame that is already running on the shared context stays there.
-        if closure.context == context && private::mixes_closures(context) && vm.give_own_context(closure).is_ok() {
+        if closure.context == context && private::mixes_closures(context) && vm.give_own_context(closure) {
             return;
         }
         let history = History::of(vm, context);
@@ -89,13 +92,19 @@ impl Jit {
         {
             return;
         }
-        if Optimized::set_compiling(vm, context, replaces.map(|entry| entry.1), true) {
+        if replaces.is_none() && history.compiling {
             return self.wait_if_overdue(vm, context);
         }
+        if self.postpones(vm, context) {
+            return;
+        }
+        private::offer_to_callers(context, self.threshold());
+        Optimized::set_compiling(vm, context, replaces.map(|entry| entry.1), true);
         history.edit_untraced().entries += u32::from(replaces.is_some());
         let prunes = self.tuning.prunes && history.setbacks < PRUNING_SETBACKS;
         let mut snapshot = Snapshot::new(vm);
-        let sole_closure = (context.closures == 1).then(|| snapshot.known(Value::cell(closure)));
+        let sole_closure =
+            (context.family.unwrap_or(context).closures == 1).then(|| snapshot.known(Value::cell(closure)));
         let request = Request { subject: snapshot.subject(context), start, closure: sole_closure, prunes };
         let is_too_long = context.code.body().function.code.len() > MAX_INSTRUCTIONS;
         let built = if is_too_long { Err("it is too long") } else { surmise_optimizer::build(&mut snapshot, &request) };
@@ -107,6 +116,7 @@ impl Jit {
             patience: self.threshold().div_ceil(16),
             pins,
             inlined: Vec::new(),
+            doubts: Doubts::default(),
             is_quick: false,
             machine: None,
             stress: Stress::new(self.tuning.exit_period, history.setbacks),
@@ -114,6 +124,9 @@ impl Jit {
         let job = match built {
             Ok(built) => {
                 owner.edit_untraced().inlined = built.inlined;
+                // SAFETY: the owner pins every context that the graph names.
+                owner.edit_untraced().doubts =
+                    unsafe { Doubts::new(built.doubts, self.threshold(), built.graph.size()) };
                 vm.emit(Topic::Graphs, |_| Event::Graph { site: owner.site(), listing: built.graph.to_string() });
                 let countdown = vm.stress_deopt.then(|| owner.stress.countdown_address());
                 Job { countdown, graph: built.graph, owner: owner.address() as u64, assumptions }
@@ -131,6 +144,17 @@ impl Jit {
             }
             None => code::install(vm, owner, self.compiler.borrow_mut().run(job).code),
         }
+    }
+
+    /// Puts off compiling a function for a moment, if it has just got private contexts for its helpers.
+    fn postpones(&self, vm: &mut Vm, context: Gc<Boxed<Context>>) -> bool {
+        let history = History::of(vm, context).edit_untraced();
+        if history.postponements >= MAX_POSTPONEMENTS || !private::split_helpers(vm, context, self.threshold(), 0) {
+            return false;
+        }
+        history.postponements += 1;
+        context.edit_untraced().threshold = context.heat.saturating_add(self.threshold() / 12).min(u32::MAX - 1);
+        true
     }
 
     /// A small function that stays very hot gains more from giving way to the compile thread than from going on,
@@ -155,9 +179,12 @@ impl Tiering for Jit {
         }
     }
 
-    fn hot_call(&self, vm: &mut Vm, closure: Gc<Closure>) {
-        if History::of(vm, closure.context).code.is_none() {
-            self.request(vm, closure, closure.context, Start::Call, None);
+    fn hot_call(&self, vm: &mut Vm, closure: Gc<Closure>, context: Gc<Boxed<Context>>) {
+        let history = History::of(vm, context);
+        if let Some(review) = history.review {
+            review::conclude(vm, review);
+        } else if history.code.is_none() {
+            self.request(vm, closure, context, Start::Call, None);
         }
     }
 
@@ -169,9 +196,12 @@ impl Tiering for Jit {
             (context.code.body(), Closure::of(read(Reg::CALLEE)).expect("a frame's callee is a closure"));
         // Code for the middle of a function is only worth having where one run is long, or starts there.
         let resumes = matches!(body.function.code[..pc.index()].last(), Some(Instr::Resume { .. }));
-        if !self.tuning.osr || (stops < LONG_RUN_STOPS && !resumes && self.mode == Mode::Background) {
-            if closure.context == context {
-                self.hot_call(vm, closure);
+        if context.is_paused
+            || !self.tuning.osr
+            || (stops < LONG_RUN_STOPS && !resumes && self.mode == Mode::Background)
+        {
+            if context.is_paused || closure.context == context.family.unwrap_or(context) {
+                self.hot_call(vm, closure, context);
             }
         } else if !context.site(slot).compiling {
             let types = |value: Value| if value.is_hole() { Types::ANY } else { Types::of(value) };

@@ -87,12 +87,15 @@ impl Op {
             | Op::New { .. }
             | Op::FindPrototype
             | Op::ProbeCache
+            | Op::ProbeStore
             | Op::FindSlot(_)
             | Op::SlotAddress
             | Op::Output(_) => only(Class::Removable),
-            Op::ExactInt { exit, .. } | Op::CheckedInt(_, exit) | Op::Guard(exit) | Op::CheckAssumptions(exit) => {
-                Effects { exit: Some(exit), ..only(Class::Required) }
-            }
+            Op::ExactInt { exit, .. }
+            | Op::CheckedInt(_, exit)
+            | Op::Guard(exit)
+            | Op::CheckAssumptions(exit)
+            | Op::Countdown(exit) => Effects { exit: Some(exit), ..only(Class::Required) },
             Op::Propagate => only(Class::Required),
             Op::Store(place, _) => Effects { writes: Regions::of(place.region), ..only(Class::Observable) },
             Op::Poll(site) | Op::Execute { harmless: true, site, .. } => {
@@ -105,6 +108,7 @@ impl Op {
                 Reach::Throws => Effects { site: Some(site), ..only(Class::Required) },
                 Reach::Invalidates => Effects { invalidates: true, ..only(Class::Required) },
                 Reach::Storage => Effects { writes: Regions::STORAGE, invalidates: true, ..only(Class::Observable) },
+                Reach::Stores => Effects { site: None, ..anything(site) },
                 Reach::Anything => anything(site),
             },
         }

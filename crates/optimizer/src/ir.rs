@@ -81,6 +81,8 @@ pub enum Barrier {
 pub enum CallKind {
     /// The callee is a closure with the context at this address.
     Context(u64),
+    /// The callee is a closure that is to run on the private context at this address.
+    Private(u64),
     /// The callee is probably a closure.
     Unknown,
     /// Hands the window to a helper.
@@ -195,11 +197,15 @@ pub enum Op {
     SlotAddress,
     /// `(cell, key)`: what the shared cache says that a data property holds, or the hole.
     ProbeCache,
+    /// `(cell, key, types)`: where the shared cache says that a value of these types can be written, or zero.
+    ProbeStore,
 
     /// `(condition)`
     Guard(ExitId),
     /// Leaves if the code has been invalidated.
     CheckAssumptions(ExitId),
+    /// Counts down to the next review, and leaves when it is due.
+    Countdown(ExitId),
     /// `(result)`: leaves the function if a call has thrown.
     Propagate,
     /// `(cells to keep alive...)`. Checks the stack and the interrupt flag. An exception leaves the function at once.

@@ -13,6 +13,6 @@ mod place;
 mod print;
 mod usage;
 
-pub use build::{Built, Inlining, Request, Start, build};
+pub use build::{Built, Doubts, Inlining, Request, Start, build};
 pub use ir::Graph;
 pub use lower::{Countdowns, Linkage, Lowered, lower, preserving_thunk};

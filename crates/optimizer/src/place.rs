@@ -49,9 +49,11 @@ impl Region {
     const RUNTIME: Region = Region(8);
 
     const ENUMERATION: Region = Region(9);
+    /// Stands for every field.
+    const ANY_FIELD: Region = Region(10);
 
     fn variable(slot: EnvSlot) -> Region {
-        Region(10 + (slot.0 % 54) as u8)
+        Region(11 + (slot.0 % 53) as u8)
     }
 
     fn field(name: Known) -> Region {
@@ -73,7 +75,7 @@ impl Regions {
         .with(Regions::of(Region::ELEMENT));
 
     pub const fn of(region: Region) -> Regions {
-        Regions(1 << region.0)
+        Regions(1 << region.0 | if region.0 == Region::ANY_FIELD.0 { !0 << 64 } else { 0 })
     }
 
     pub const fn with(self, other: Regions) -> Regions {
@@ -119,6 +121,8 @@ impl Place {
         Place::new(std::mem::offset_of!(Closure, context) as i32, Width::Tagged, Region::FIXED);
     pub const CLOSURE_ENV: Place = Place::new(std::mem::offset_of!(Closure, env) as i32, Width::Tagged, Region::FIXED);
     pub const ENV_PARENT: Place = Place::new(Env::PARENT_OFFSET, Width::Tagged, Region::FIXED);
+    /// A field whose name is not known, by its address.
+    pub const ANY_FIELD: Place = Place::new(0, Width::Tagged, Region::ANY_FIELD);
     /// A word of a call's window, or a register of the frame that is being replaced.
     pub const ARGUMENT: Place = Place::new(0, Width::Tagged, Region::FIXED);
 

@@ -17,6 +17,8 @@ pub struct Code {
     /// Made at the first call.
     body: Option<Box<Body>>,
     source: Option<Gc<Boxed<Retained>>>,
+    /// How many contexts have been made for one closure or one call site.
+    pub(crate) private_contexts: u8,
 }
 
 /// Counts the bytes that the functions of one source share, once.
@@ -100,7 +102,7 @@ impl Code {
 
 impl Vm {
     pub fn new_code(&mut self, template: Arc<Template>, source: Option<Gc<Boxed<Retained>>>) -> Gc<Boxed<Code>> {
-        self.new_boxed(Code { template, name: None, body: None, source })
+        self.new_boxed(Code { template, name: None, body: None, source, private_contexts: 0 })
     }
 
     pub(crate) fn child_code(&mut self, parent: Gc<Boxed<Code>>, child: Child) -> Gc<Boxed<Code>> {

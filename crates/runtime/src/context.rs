@@ -29,10 +29,18 @@ pub struct Context {
     pub kind: FunctionKind,
     /// How many closures have had this context, up to 255.
     pub closures: u8,
+    /// Its optimized code is standing aside, so that the interpreter can collect feedback.
+    pub is_paused: bool,
     pub closure_shape: ShapeId,
+    /// A site that has called it this often gets a context of its own for it.
+    pub splits_after: u32,
+    /// If it belongs to one call site, the context of the closures that are called there.
+    pub family: Option<Gc<Boxed<Context>>>,
     pub code: Gc<Boxed<Code>>,
     /// The fuel that has been handed out so far.
     pub heat: u32,
+    /// The part of that which was handed out at calls rather than in loops.
+    pub call_heat: u32,
     /// The heat at which the next tier is told.
     pub threshold: u32,
     /// The types of the first arguments, in the calls that stopped to count.
@@ -63,7 +71,7 @@ pub(crate) struct Construction {
 
 impl Trace for Context {
     fn trace(&self, visitor: &mut Visitor) {
-        (self.realm, (self.code, self.tier)).trace(visitor);
+        ((self.realm, self.family), (self.code, self.tier)).trace(visitor);
         visitor.mark_shape(self.closure_shape);
         self.vector.trace(visitor);
     }
@@ -90,6 +98,18 @@ impl Context {
     #[inline(always)]
     pub fn has_run(&self) -> bool {
         !self.start.is_null()
+    }
+
+    /// Whether its busy callers get contexts of their own for it.
+    #[inline(always)]
+    pub fn splits(&self) -> bool {
+        self.splits_after != u32::MAX
+    }
+
+    /// About how much fuel a call burns, loops included.
+    pub fn fuel_per_call(&self) -> u32 {
+        let ratio = self.heat / self.call_heat.max(Context::MAX_FUEL / 4);
+        ratio.max(1).saturating_mul(Context::CALL_FUEL as u32)
     }
 
     #[inline(always)]
@@ -121,7 +141,8 @@ impl Context {
 
     /// Sends calls to optimized code, or with `None` back to the interpreter.
     pub fn set_entry(&mut self, vm: &Vm, optimized: Option<EntryPoint>) {
-        self.entry = optimized.unwrap_or(vm.hooks.interpret);
+        self.entry =
+            optimized.unwrap_or(if self.family.is_some() { vm.hooks.interpret_private } else { vm.hooks.interpret });
         self.overlaps = optimized.is_none() && !self.code.body().function.keeps_arguments;
     }
 }
@@ -142,6 +163,10 @@ impl Vm {
             overlaps: false,
             kind,
             closures: 0,
+            is_paused: false,
+            splits_after: u32::MAX,
+            family: None,
+            call_heat: 0,
             closure_shape: self.closure_shape(kind),
             code,
             heat: 0,
@@ -157,8 +182,13 @@ impl Vm {
     /// Compiles the function if need be, and gives the context its vector.
     #[cold]
     pub fn prepare(&mut self, context: Gc<Boxed<Context>>) -> JsResult<()> {
+        self.compile(context.code)?;
+        self.attach_vector(context);
+        Ok(())
+    }
+
+    pub(crate) fn attach_vector(&mut self, context: Gc<Boxed<Context>>) {
         let code = context.code;
-        self.compile(code)?;
         let body = code.body();
         let context = context.edit(self);
         context.vector = Vector::new(&body.layout);
@@ -168,19 +198,6 @@ impl Vm {
         context.register_count = body.function.register_count;
         context.set_entry(self, None);
         self.heap.charge(context.vector.bytes());
-        Ok(())
-    }
-
-    /// Moves a closure to a context of its own, which starts without feedback.
-    pub fn give_own_context(&mut self, closure: Gc<Closure>) -> JsResult<()> {
-        let shared = closure.context;
-        let own = self.in_realm(shared.realm, |vm| vm.new_context(shared.code));
-        self.prepare(own)?;
-        own.edit_untraced().closures = 1;
-        // SAFETY: whatever has read the old context may go on with it, as both run the same code.
-        unsafe { (&raw mut (*closure.as_ptr()).context).write(own) };
-        self.barrier(closure);
-        Ok(())
     }
 
     /// The context that the closures from one site start on.

@@ -117,22 +117,27 @@ impl Activation {
 }
 
 impl Vm {
-    /// Records a call's target in a site of `context`.
+    /// Records a call's target in a site of `context`. Returns whether the site has a private context for it.
     #[inline(always)]
-    pub fn note_call(&mut self, context: Gc<Boxed<Context>>, site: &mut CallSite, callee: Value) {
+    pub fn note_call(&mut self, context: Gc<Boxed<Context>>, site: &mut CallSite, callee: Value) -> bool {
         let family = Closure::family(callee);
-        if !site.count(callee, family) {
-            self.note_other_call(context, site, callee, family);
-        }
+        !site.count(callee, family) && self.note_other_call(context, site, callee, family)
     }
 
     #[inline(never)]
-    fn note_other_call(&mut self, context: Gc<Boxed<Context>>, site: &mut CallSite, callee: Value, family: Value) {
+    fn note_other_call(
+        &mut self,
+        context: Gc<Boxed<Context>>,
+        site: &mut CallSite,
+        callee: Value,
+        family: Value,
+    ) -> bool {
         if !callee.is_callable() {
             site.give_up();
         } else if site.record(callee, family) {
             self.barrier(context);
         }
+        site.target(family).is_some_and(|target| target.private().is_some())
     }
 
     /// Performs any instruction but a move, a plain jump, a call with a window, a use of an environment, or one

@@ -18,6 +18,8 @@ pub enum Reach {
     Invalidates,
     /// Changes one object's storage, which may fire a watchpoint.
     Storage,
+    /// May change any object, but runs no JavaScript and does not throw.
+    Stores,
     /// Runs JavaScript.
     Anything,
 }
@@ -57,11 +59,29 @@ unsafe fn running_context(vm: &mut Vm) -> Gc<Boxed<Context>> {
     context
 }
 
+#[inline(never)]
+unsafe fn execute(
+    vm: &mut Vm,
+    registers: *mut Value,
+    instr: &Instr,
+    arguments: *const Value,
+    argument_count: usize,
+) -> Value {
+    // SAFETY: the caller is optimized code, which has filled in the instruction's registers.
+    unsafe {
+        let activation = Activation { context: running_context(vm), registers, arguments, argument_count };
+        Thrown::encode(vm.execute(&activation, instr).map(|jump| Value::bool(jump.0 == 0)))
+    }
+}
+
 helpers! {
     /// Gives whether the instruction jumped, as a boolean value.
     Execute: Anything |vm, registers: *mut Value, instr: &Instr, arguments: *const Value, argument_count: usize| -> Value {
-        let activation = Activation { context: running_context(vm), registers, arguments, argument_count };
-        Thrown::encode(vm.execute(&activation, instr).map(|jump| Value::bool(jump.0 == 0)))
+        execute(vm, registers, instr, arguments, argument_count)
+    }
+    /// The same for an instruction that runs no JavaScript, and does not use the arguments.
+    ExecuteHarmless: Throws |vm, registers: *mut Value, instr: &Instr| -> Value {
+        execute(vm, registers, instr, std::ptr::null(), 0)
     }
     Call: Anything |vm, window: *const Value, count: usize| -> Value {
         running_context(vm);
@@ -103,6 +123,11 @@ helpers! {
     LoadKeyed: Anything |vm, object: Value, key: Value, site: &mut KeyedSite| -> Value {
         running_context(vm);
         Thrown::encode(vm.load_keyed(site, object, key))
+    }
+    /// Performs a store of a name that the shared cache knows and that needs no call. Gives whether it did.
+    StoreCached: Stores |vm, object: Value, key: Value, value: Value| -> Value {
+        let entry = Key::of_name(key).and_then(|key| vm.store_cache.find(ShapeId::of(object), key)).copied();
+        entry.is_some_and(|entry| entry.store(vm, object, value)).into()
     }
     /// Checks the depth, and serves any request.
     Poll: Throws |vm| -> Value {

@@ -33,6 +33,7 @@ mod names;
 mod native;
 pub mod numeric;
 mod operators;
+mod private_context;
 pub mod promise;
 mod property;
 mod protocol;

@@ -17,6 +17,8 @@ use crate::*;
 pub struct Hooks {
     /// The entry point of a function that has no optimized code.
     pub interpret: EntryPoint,
+    /// The same for a call site's private context, which the caller has put in [`Vm::private_callee`].
+    pub interpret_private: EntryPoint,
     /// Runs a frame from [`Vm::push_frame`] until it returns, and pops it. With `throwing`, the instruction at its
     /// `pc` has just thrown the pending exception.
     pub resume: unsafe fn(&mut Vm, frame: *mut Frame, throwing: bool) -> JsResult,
@@ -28,8 +30,8 @@ pub trait Tiering: Trace {
     /// The heat at which a function is reported for the first time.
     fn threshold(&self) -> u32;
 
-    /// The closure's context has reached its threshold on a call.
-    fn hot_call(&self, vm: &mut Vm, closure: Gc<Closure>);
+    /// The context on which the closure has just been called has reached its threshold.
+    fn hot_call(&self, vm: &mut Vm, closure: Gc<Closure>, context: Gc<Boxed<Context>>);
 
     /// The frame's context has reached its threshold at a loop or a resumption, whose slot has no code yet. The
     /// frame goes on at `pc`.
@@ -61,6 +63,8 @@ pub struct Vm {
     pub interrupt: Arc<Interrupt>,
     /// Where a helper that preserves all registers leaves its result.
     pub helper_result: u64,
+    /// The context whose entry point is being called. It is read at once, so it is no root.
+    pub private_callee: Value,
     /// Native recursion stops here.
     native_limit: usize,
     /// The top of the outermost entry's stack; zero outside.
@@ -129,6 +133,7 @@ impl Vm {
             terminating: None,
             interrupt,
             helper_result: 0,
+            private_callee: Value::HOLE,
             native_limit: 0,
             native_base: 0,
             load_cache: SharedCache::default(),

@@ -1,7 +1,7 @@
 //! Call targets.
 
 use smallvec::SmallVec;
-use surmise_bytecode::CallSlot;
+use surmise_bytecode::{CallSlot, Pc};
 use surmise_runtime::*;
 
 use crate::{Known, Snapshot, Subject};
@@ -16,10 +16,20 @@ pub enum CallTarget {
 #[derive(Clone, Debug)]
 pub struct CallProfile {
     pub never_ran: bool,
-    /// With the number of calls of each, commonest first. Empty if there were too many.
+    /// With the number of calls of each, commonest first.
     pub targets: SmallVec<[(CallTarget, u32); 2]>,
+    /// There were too many targets, so only the dominant ones are listed.
+    pub has_others: bool,
     pub calls: u32,
     pub results: Types,
+}
+
+/// A helper with the feedback of one call site.
+#[derive(Clone, Copy, Debug)]
+pub struct PrivateCallee {
+    pub subject: Subject,
+    /// The site keeps it busy enough to deserve code of its own.
+    pub is_busy: bool,
 }
 
 /// What kind of function a known value is.
@@ -41,18 +51,26 @@ pub struct Instantiation {
 
 impl Snapshot<'_> {
     pub fn call_profile(&mut self, subject: Subject, slot: CallSlot) -> CallProfile {
+        const DOMINANT_SHARE: f32 = 0.15;
         let site = subject.context().site(slot);
-        let sole = site.targets().len() == 1;
+        let has_others = site.is_megamorphic();
         let mut targets = SmallVec::<[_; 2]>::new();
-        for target in site.targets() {
+        for (target, share) in site.shares().filter(|&(_, share)| !has_others || share >= DOMINANT_SHARE) {
             let callee = self.known(target.callee);
-            targets.push((
-                self.subject_in(callee).map_or(CallTarget::Exactly(callee), CallTarget::Family),
-                if sole { site.calls } else { target.calls },
-            ));
+            let target = self.subject_in(callee).map_or(CallTarget::Exactly(callee), CallTarget::Family);
+            targets.push((target, (site.calls as f32 * share) as u32));
         }
         targets.sort_by_key(|target| std::cmp::Reverse(target.1));
-        CallProfile { never_ran: site.never_ran(), targets, calls: site.calls, results: site.results }
+        targets.truncate(surmise_feedback::CallSite::MAX_TARGETS);
+        CallProfile { never_ran: site.never_ran(), targets, has_others, calls: site.calls, results: site.results }
+    }
+
+    /// The context that a call has for the closures of one family, if it has one that has run.
+    pub fn private_callee(&mut self, caller: Subject, pc: Pc, family: Subject) -> Option<PrivateCallee> {
+        let (call, family) = (Position { context: caller.context(), pc }, family.context());
+        let private = call.private_context(family).filter(|private| private.heat > 0)?;
+        let is_busy = call.context.site(call.call_slot()?).calls >= family.splits_after / 2;
+        Some(PrivateCallee { subject: self.subject(private), is_busy })
     }
 
     pub fn callee(&mut self, function: Known) -> Callee {

@@ -84,6 +84,12 @@ impl<'vm> Snapshot<'vm> {
         subject.context().failures.iter().find(|failure| failure.0 == pc).map(|failure| failure.1).unwrap_or_default()
     }
 
+    /// Whether the instruction's site has given up.
+    pub fn is_broad(&self, subject: Subject, pc: Pc) -> bool {
+        let context = subject.context();
+        context.vector.is_broad(&context.code.body().function.code[pc.index()])
+    }
+
     pub fn operands(&self, subject: Subject, slot: TypeSlot) -> Operands {
         *subject.context().site(slot)
     }

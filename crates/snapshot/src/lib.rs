@@ -10,7 +10,7 @@ mod constants;
 mod functions;
 mod properties;
 
-pub use calls::{CallProfile, CallTarget, Callee, Instantiation};
+pub use calls::{CallProfile, CallTarget, Callee, Instantiation, PrivateCallee};
 pub use constants::{Known, TypedArray};
 pub use functions::{FunctionInfo, KeyedProfile, Subject};
 pub use properties::{Access, Location, Profile};
@@ -25,6 +25,8 @@ pub struct Pins {
     #[expect(clippy::vec_box, reason = "code holds their addresses")]
     positions: Vec<Box<InlinedPosition>>,
     pub assumptions: Assumptions,
+    /// What the code counts down at sites that have given up.
+    pub countdown: Box<std::cell::Cell<u32>>,
 }
 
 impl Trace for Pins {
@@ -53,6 +55,8 @@ pub struct Addresses {
     pub interrupt: usize,
     pub broken_flag: usize,
     pub load_cache: usize,
+    pub store_cache: usize,
+    pub countdown: usize,
 }
 
 impl<'vm> Snapshot<'vm> {
@@ -79,6 +83,8 @@ impl<'vm> Snapshot<'vm> {
             interrupt: self.vm.interrupt.as_ptr() as usize,
             broken_flag: self.pins.assumptions.flag_address(),
             load_cache: self.vm.load_cache.address(),
+            store_cache: self.vm.store_cache.address(),
+            countdown: self.pins.countdown.as_ptr() as usize,
         }
     }
 

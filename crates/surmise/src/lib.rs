@@ -7,6 +7,7 @@ use surmise_runtime::{Hooks, Vm};
 pub fn builder() -> Builder {
     let hooks = Hooks {
         interpret: surmise_interpreter::interpret,
+        interpret_private: surmise_interpreter::interpret_private,
         resume: surmise_interpreter::resume,
         definition: surmise_builtins::definition,
     };

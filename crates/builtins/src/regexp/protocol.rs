@@ -84,8 +84,12 @@ mod tests {
         unsafe extern "C" fn interpret(_: *mut Vm, _: *const Value, _: usize, _: Value) -> Value {
             unreachable!("no script runs")
         }
-        let hooks =
-            Hooks { interpret, resume: |_, _, _| unreachable!("no script runs"), definition: crate::definition };
+        let hooks = Hooks {
+            interpret,
+            interpret_private: interpret,
+            resume: |_, _, _| unreachable!("no script runs"),
+            definition: crate::definition,
+        };
         // SAFETY: everything happens inside `enter`, in local variables.
         unsafe { Vm::new(hooks) }.enter(|vm| {
             let Ok(pattern) = super::super::pattern_from(vm, Value::UNDEFINED, Value::UNDEFINED) else {

@@ -46,14 +46,21 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn call_site(&mut self, call: Call, slot: CallSlot) -> NodeId {
-        let profile = self.snapshot.call_profile(self.subject(), slot);
+        let mut profile = self.snapshot.call_profile(self.subject(), slot);
         if profile.never_ran && self.never_ran().is_some() {
             return call.callee;
         }
         let heat = self.frame().info.heat.max(1) as f32;
         let share = |calls: u32| (calls as f32 * Context::CALL_FUEL as f32 / heat).min(1.0);
         let is_known = self.known(call.callee).is_some() || self.known_subject(call.callee).is_some();
-        let result = if is_known || profile.targets.is_empty() || !self.may_speculate() {
+        if !is_known {
+            self.doubt();
+        }
+        if profile.has_others {
+            // A test for a target only pays if that is then inlined.
+            profile.targets.retain(|target| self.is_small(target.0));
+        }
+        let result = if is_known || profile.targets.is_empty() || !(profile.has_others || self.may_speculate()) {
             let family = self.known_subject(call.callee);
             let is_callee = |target: CallTarget| match target {
                 CallTarget::Exactly(known) => self.known(call.callee) == Some(known),
@@ -63,25 +70,45 @@ impl Builder<'_, '_> {
                 profile.targets.iter().find(|target| is_callee(target.0)).map_or(profile.calls, |target| target.1);
             self.call(call, share(calls))
         } else {
-            let test = |builder: &mut Self, &(target, _): &(CallTarget, u32)| builder.is_target(call.callee, target);
-            self.dispatch(&profile.targets, DeoptReason::WrongTarget, test, |builder, &(target, calls)| match target {
-                CallTarget::Family(subject) => {
+            let cases: Vec<_> =
+                profile.targets.iter().copied().map(Some).chain(profile.has_others.then_some(None)).collect();
+            let test = |builder: &mut Self, case: &Option<(CallTarget, u32)>| match case {
+                Some((target, _)) => builder.is_target(call.callee, *target, profile.has_others),
+                None => builder.bool_constant(true),
+            };
+            self.dispatch(&cases, DeoptReason::WrongTarget, test, |builder, &case| match case {
+                Some((CallTarget::Family(subject), calls)) => {
                     builder.learn_types(call.callee, Types::OBJECT);
                     builder.call_closure(call.clone(), subject, share(calls))
                 }
-                CallTarget::Exactly(known) => {
+                Some((CallTarget::Exactly(known), calls)) => {
                     let callee = builder.constant(known);
                     let new_target =
                         call.new_target.map(|new_target| if new_target == call.callee { callee } else { new_target });
                     builder.call(Call { callee, new_target, ..call.clone() }, share(calls))
                 }
+                None => builder.emit_call(call.clone(), CallKind::Unknown),
             })
         };
         self.predictions.entry(result).or_insert(profile.results);
         result
     }
 
-    fn is_target(&mut self, callee: NodeId, target: CallTarget) -> NodeId {
+    fn is_small(&mut self, target: CallTarget) -> bool {
+        const SMALL: usize = 60;
+        let callee = match target {
+            CallTarget::Family(subject) => Callee::Closure(subject),
+            CallTarget::Exactly(known) => self.snapshot.callee(known),
+        };
+        match callee {
+            Callee::Closure(subject) => self.snapshot.size(subject).is_some_and(|size| size <= SMALL),
+            Callee::Intrinsic(_) | Callee::Bound { .. } => true,
+            Callee::Other => false,
+        }
+    }
+
+    /// With `has_others`, any value may come.
+    fn is_target(&mut self, callee: NodeId, target: CallTarget, has_others: bool) -> NodeId {
         let subject = match target {
             CallTarget::Family(subject) => subject,
             CallTarget::Exactly(known) => {
@@ -89,10 +116,16 @@ impl Builder<'_, '_> {
                 return self.same(callee, expected);
             }
         };
-        self.expect_types(callee, Types::CELL, DeoptReason::WrongTarget);
-        let callee = self.tagged(callee);
-        let is_closure = self.has_kind(callee, Comparison::Equal, Kind::Closure);
-        if self.may_guess() {
+        if self.may_speculate() {
+            self.expect_types(callee, Types::CELL, DeoptReason::WrongTarget);
+        }
+        let (is_cell, callee) = (self.has_type(callee, Types::CELL), self.tagged(callee));
+        let is_closure = self.choose(
+            is_cell,
+            |builder| builder.has_kind(callee, Comparison::Equal, Kind::Closure),
+            |builder| builder.bool_constant(false),
+        );
+        if self.may_guess() && !has_others {
             self.guard(is_closure, DeoptReason::WrongType);
         }
         let has_context = |builder: &mut Self| {
@@ -154,8 +187,13 @@ impl Builder<'_, '_> {
                 None => return self.emit_call(call, CallKind::Unknown),
             }
         }
-        if self.should_inline(subject, frequency) {
-            return self.inline(call, subject, frequency);
+        let private = self.snapshot.private_callee(self.subject(), self.frame().pc, subject);
+        let profiled = private.map_or(subject, |private| private.subject);
+        if self.should_inline(profiled, frequency) {
+            return self.inline(call, profiled, frequency);
+        }
+        if private.is_some_and(|private| private.is_busy) && call.new_target.is_none() {
+            return self.emit_call(call, CallKind::Private(profiled.cell().bits()));
         }
         let (this, constructs) = (call.this, call.new_target.is_some());
         let result = self.emit_call(call, CallKind::Context(subject.cell().bits()));

@@ -294,9 +294,18 @@ impl Builder<'_, '_> {
     ) -> Option<()> {
         let profile = self.snapshot.keyed(self.subject(), slot);
         let groups = match self.plan_keyed(object, key, slot, &profile) {
-            Plan::Named(name, shapes) => return self.store_named(object, name, value, shapes, mode),
             Plan::Indexed(groups) => groups,
-            Plan::Generic => return None,
+            plan => {
+                if let Plan::Named(name, shapes) = plan
+                    && self.store_named(object, name, value, shapes, mode).is_some()
+                {
+                    return Some(());
+                }
+                let has_only_names = profile.indexings.is_empty()
+                    && [KeyedFlags::ONE_NAME, KeyedFlags::MANY_NAMES].contains(&profile.flags);
+                return (has_only_names && !mode.defines())
+                    .then(|| self.cached_store(self.instr(), object, key, value));
+            }
         };
         let values = self.expected(value, profile.values);
         let typed = groups.iter().any(|group| group[0].scalar().is_some());

@@ -58,6 +58,8 @@ pub(super) struct Flow {
     pub checkpoint: Option<StateId>,
     /// A watchpoint may have fired since the code last looked.
     pub unchecked: bool,
+    /// It has counted down to a review, in this iteration of the innermost loop.
+    pub has_counted: bool,
     pub dead: bool,
     /// The result of part of an instruction, on its way to a merge.
     pub value: Option<NodeId>,
@@ -90,6 +92,7 @@ impl Builder<'_, '_> {
             objects: Vec::new(),
             checkpoint: None,
             unchecked: false,
+            has_counted: false,
             dead: true,
             value: None,
         }
@@ -263,6 +266,7 @@ impl Builder<'_, '_> {
         let mut flow = Flow {
             checkpoint: first.checkpoint.filter(|_| edges.iter().all(|edge| edge.flow.checkpoint == first.checkpoint)),
             unchecked: edges.iter().any(|edge| edge.flow.unchecked),
+            has_counted: edges.iter().all(|edge| edge.flow.has_counted),
             ..first.clone()
         };
         for other in edges[1..].iter().map(|edge| &edge.flow.memory).filter(|other| !other.is(&first.memory)) {

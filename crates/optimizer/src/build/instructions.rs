@@ -42,6 +42,11 @@ impl Builder<'_, '_> {
         let (operands, seen) = ([self.get(a), self.second(b)], self.snapshot.operands(self.subject(), slot).0);
         let kinds = [(Types::INT, Types::INT), (Types::DOUBLE, Types::NUMBER), (Types::STRING, Types::STRING)];
         let is_sum = matches!(instr, Instr::Add { .. });
+        self.doubt();
+        // Without objects nothing can run, and the loop around it keeps all that it knows.
+        if !seen.is_empty() && !seen.contains(Types::OBJECT) && self.may_speculate() {
+            operands.iter().for_each(|&operand| self.expect_types(operand, !Types::OBJECT, DeoptReason::WrongType));
+        }
         let mut done = Vec::new();
         for (_, kind) in kinds.into_iter().filter(|&(sign, _)| seen.contains(sign) && (is_sum || sign != Types::STRING))
         {
@@ -56,6 +61,9 @@ impl Builder<'_, '_> {
             self.merge(others.into());
         }
         let is_harmless = operands.iter().all(|&operand| self.is(operand, !Types::OBJECT));
+        if is_harmless && !self.loops.is_empty() && done.iter().any(|edge| !edge.flow.dead) {
+            self.mark_cold();
+        }
         self.generic(instr, is_harmless);
         done.push(self.leave());
         self.merge(done);

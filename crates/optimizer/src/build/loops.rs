@@ -188,7 +188,7 @@ impl Builder<'_, '_> {
         }
         objects.retain_mut(|object| self.virtual_cell(object.id).map(|cell| object.cell = cell.clone()).is_some());
         self.flow.memory.retain(|fact| hint.writes != Regions::ALL && !hint.writes.contains(fact.place.region));
-        self.flow.checkpoint = None;
+        (self.flow.checkpoint, self.flow.has_counted) = (None, false);
         self.flow.unchecked |= hint.invalidates;
         let first_node = self.graph.nodes.len();
         self.loops.push(OpenLoop {

@@ -1,6 +1,6 @@
 //! Sites that have met too many shapes to test for each.
 
-use surmise_bytecode::Comparison;
+use surmise_bytecode::{Comparison, Instr};
 use surmise_deopt::DeoptReason;
 use surmise_feedback::SlotTable;
 use surmise_runtime::helpers::Helper;
@@ -14,6 +14,7 @@ use crate::place::Place;
 impl Builder<'_, '_> {
     /// Guards that the value is a cell, and gives it with its shape's entry in the table.
     fn find_slot(&mut self, object: NodeId, table: usize) -> (NodeId, NodeId) {
+        self.doubt();
         self.expect_types(object, Types::CELL, DeoptReason::NotObject);
         let object = self.represent(object, Repr::Tagged);
         let shape = self.load(Place::SHAPE, object);
@@ -56,7 +57,8 @@ impl Builder<'_, '_> {
                 builder.mark_cold();
                 let arguments = [object, builder.constant(name), builder.word_constant(table as u64)];
                 builder.helper(Helper::StoreMissed, &arguments);
-                let (_, entry) = builder.find_slot(object, table);
+                let shape = builder.load(Place::SHAPE, object);
+                let entry = builder.emit(Op::FindSlot(table), Repr::Int, &[shape]);
                 let is_known = builder.compare_with(Comparison::NotEqual, entry, 0);
                 builder.guard(is_known, DeoptReason::WrongType);
                 entry
@@ -67,7 +69,50 @@ impl Builder<'_, '_> {
         Some(())
     }
 
-    /// A load through the site's live cache. In a loop, the shared cache is first probed in line.
+    /// A probe is some twenty instructions, which a large function only gets in its loops.
+    fn affords_probe(&self) -> bool {
+        const SMALL_GRAPH: usize = 400;
+        !self.loops.is_empty() || self.graph.nodes.len() <= SMALL_GRAPH
+    }
+
+    /// The narrowest field representation that admits the value, as an int32.
+    fn representation_of(&mut self, value: NodeId, candidates: &[Types]) -> NodeId {
+        let Some((&types, others)) = candidates.split_first() else {
+            return self.int_constant(Types::ANY.bits().into());
+        };
+        let test = self.has_type(value, types);
+        self.choose(
+            test,
+            |builder| builder.int_constant(types.bits().into()),
+            |builder| builder.representation_of(value, others),
+        )
+    }
+
+    /// Stores a name through the shared cache, and leaves only its misses to the instruction's slow path.
+    pub(super) fn cached_store(&mut self, instr: &Instr, object: NodeId, key: NodeId, value: NodeId) {
+        self.doubt();
+        let [object, key, value] = [object, key, value].map(|operand| self.represent(operand, Repr::Tagged));
+        let mut done = Vec::new();
+        if self.affords_probe() {
+            let stored = self.representation_of(value, &[Types::INT, Types::NUMBER, Types::OBJECT, Types::STRING]);
+            let (slot, nowhere) =
+                (self.emit(Op::ProbeStore, Repr::Word, &[object, key, stored]), self.word_constant(0));
+            let missed = self.emit(Op::Same, Repr::Bool, &[slot, nowhere]);
+            let found = self.not(missed);
+            let other = self.split(found);
+            self.store_at(Place::ANY_FIELD, object, slot, None, value, Barrier::Slot);
+            done.push(self.leave());
+            self.enter(other);
+        }
+        let stored = self.helper(Helper::StoreCached, &[object, key, value]);
+        let missed = self.is_value(stored, Value::FALSE);
+        done.push(self.split(missed));
+        self.generic(instr, false);
+        done.push(self.leave());
+        self.merge(done);
+    }
+
+    /// A load through the site's live cache. If it `probes`, the shared cache is first looked at in line.
     pub(super) fn cached_load(
         &mut self,
         helper: Helper,
@@ -76,8 +121,9 @@ impl Builder<'_, '_> {
         site: usize,
         probes: bool,
     ) -> NodeId {
+        self.doubt();
         let (object, key, site) = (self.tagged(object), self.tagged(key), self.word_constant(site as u64));
-        if !probes || self.loops.is_empty() {
+        if !probes || !self.affords_probe() {
             return self.helper(helper, &[object, key, site]);
         }
         let found = self.emit(Op::ProbeCache, Repr::Tagged, &[object, key]);

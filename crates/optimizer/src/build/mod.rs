@@ -9,6 +9,7 @@ mod calls;
 mod checkpoint;
 mod compare;
 mod convert;
+mod doubts;
 mod elements;
 mod facts;
 mod flow;
@@ -34,6 +35,7 @@ use surmise_deopt::{DeoptReason, Origin};
 use surmise_runtime::{Frame as InterpreterFrame, Types};
 use surmise_snapshot::{FunctionInfo, Known, Snapshot, Subject};
 
+pub use self::doubts::Doubts;
 use self::facts::{Dominator, Facts};
 use self::flow::{Edge, Flow, Shared};
 use self::loops::{LoopHint, OpenLoop};
@@ -70,6 +72,7 @@ pub struct Inlining {
 pub struct Built {
     pub graph: Graph,
     pub inlined: Vec<Inlining>,
+    pub doubts: Doubts,
 }
 
 /// Names a place in the tree of inlined calls, the same way in each attempt.
@@ -131,6 +134,7 @@ struct Builder<'a, 'vm> {
     headers: HashSet<BlockId>,
     block: BlockId,
     flow: Flow,
+    doubts: Doubts,
     /// A guess about a loop was wrong.
     retry: bool,
 }
@@ -148,12 +152,12 @@ pub fn build(snapshot: &mut Snapshot<'_>, request: &Request) -> Result<Built, &'
         let mut builder = Builder::new(snapshot, &mut hints, request.prunes);
         let start = builder.begin(request);
         builder.walk(start);
-        let Builder { graph, retry, .. } = builder;
+        let Builder { graph, doubts, retry, .. } = builder;
         if graph.nodes.len() > MAX_NODES || snapshot.is_cancelled() {
             break;
         }
         if !retry {
-            return Ok(Built { graph, inlined: hints.inlinings });
+            return Ok(Built { graph, inlined: hints.inlinings, doubts });
         }
     }
     Err("it is too large")
@@ -185,6 +189,7 @@ impl<'a, 'vm> Builder<'a, 'vm> {
             headers: HashSet::new(),
             block: BlockId(0),
             flow: Flow { unchecked: true, ..Flow::default() },
+            doubts: Doubts::default(),
             retry: false,
         };
         builder.new_block(None, false);
@@ -256,6 +261,10 @@ impl<'a, 'vm> Builder<'a, 'vm> {
 
     fn subject(&self) -> Subject {
         self.frame().info.subject
+    }
+
+    fn instr(&self) -> &'vm surmise_bytecode::Instr {
+        &self.frame().info.bytecode.code[self.frame().pc.index()]
     }
 
     /// The current instruction's.

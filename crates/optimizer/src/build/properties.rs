@@ -331,9 +331,14 @@ impl Builder<'_, '_> {
         mode: StoreMode,
     ) -> Option<()> {
         let (name, profile) = (self.literal(name), self.snapshot.profile(self.subject(), slot));
-        let by_table = matches!(profile, Profile::OwnSlots) && !mode.defines();
+        let is_megamorphic = matches!(profile, Profile::OwnSlots | Profile::Generic) && !mode.defines();
+        let by_table = is_megamorphic && matches!(profile, Profile::OwnSlots);
         self.store_named(object, name, value, profile, mode)
             .or_else(|| by_table.then(|| self.store_by_table(object, name, value))?)
+            .or_else(|| {
+                let key = self.constant(name);
+                is_megamorphic.then(|| self.cached_store(self.instr(), object, key, value))
+            })
     }
 
     pub(super) fn load_global(&mut self, name: Const, slot: PropertySlot) -> Option<NodeId> {
@@ -396,7 +401,7 @@ impl Builder<'_, '_> {
             self.never_ran();
         }
         let known = match (self.known(class), &profile.targets[..]) {
-            _ if !self.may_speculate() => return None,
+            _ if !self.may_speculate() || (profile.has_others && self.known(class).is_none()) => return None,
             (Some(known), _) | (None, &[(CallTarget::Exactly(known), _)]) => known,
             _ => return None,
         };

@@ -89,7 +89,7 @@ impl Lowering<'_> {
     pub(super) fn helper(&mut self, helper: Helper, arguments: &[ir::Value]) -> ir::Value {
         let (function, mut all) = (self.word(helper.address() as u64), [&[self.vm()], arguments].concat());
         // A call of JavaScript may be common even on a cold path, and saving every register would then cost too much.
-        let is_rare = self.is_cold && helper.reach() < Reach::Anything;
+        let is_rare = self.is_cold && helper.reach() < Reach::Stores;
         if !is_rare || all.len() >= THUNK_PARAMETERS {
             return self.call_address(function, &all, WORD);
         }
@@ -145,8 +145,11 @@ impl Lowering<'_> {
         let arguments = [self.vm(), window, self.word(inputs.len() as u64 - 3), self.value(inputs[0])];
         let entry = match kind {
             CallKind::Through(helper) => self.word(helper.address() as u64),
-            CallKind::Context(context) => {
+            CallKind::Context(context) | CallKind::Private(context) => {
                 let context = self.word(context);
+                if let CallKind::Private(_) = kind {
+                    self.write(context, self.vm(), offset_of!(Vm, private_callee) as i32);
+                }
                 self.read(WORD, context, CONTEXT_ENTRY)
             }
             CallKind::Unknown => {
@@ -171,7 +174,7 @@ impl Lowering<'_> {
         self.call_address(entry, &arguments, WORD)
     }
 
-    pub(super) fn execute(&mut self, instr: InstrId, site: Site, inputs: &[NodeId]) -> ir::Value {
+    pub(super) fn execute(&mut self, instr: InstrId, harmless: bool, site: Site, inputs: &[NodeId]) -> ir::Value {
         let registers = self.fill_scratch(&inputs[2..]);
         self.record_site(site);
         let arguments = [
@@ -180,6 +183,9 @@ impl Lowering<'_> {
             self.value(inputs[0]),
             self.value(inputs[1]),
         ];
+        if harmless && self.graph[inputs[0]].op == Op::WordConstant(0) {
+            return self.helper(Helper::ExecuteHarmless, &arguments[..2]);
+        }
         self.helper(Helper::Execute, &arguments)
     }
 }

@@ -45,7 +45,7 @@ impl Lowering<'_> {
         }
     }
 
-    fn decrement(&mut self, counter: usize) -> ir::Value {
+    pub(super) fn decrement(&mut self, counter: usize) -> ir::Value {
         let address = self.word(counter as u64);
         let before = self.read(ir::types::I32, address, 0);
         let left = self.out.ins().iadd_imm_s(before, -1);

@@ -1,10 +1,9 @@
-//! Loads, stores, allocation, and the lookups that are written out in machine code.
+//! Loads, stores, allocation, and the walks that are written out in machine code.
 
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData, types};
-use surmise_feedback::{Action, Entry, SharedCache, SlotTable};
 use surmise_gc::{Bump, SizeClass};
 use surmise_runtime::helpers::Helper;
 use surmise_runtime::{Kind, Scalar, Types, Value, layout};
@@ -14,7 +13,7 @@ use crate::ir::*;
 use crate::place::{Place, Width};
 
 impl Lowering<'_> {
-    fn indexed(&mut self, base: ir::Value, index: ir::Value, bytes: usize) -> ir::Value {
+    pub(super) fn indexed(&mut self, base: ir::Value, index: ir::Value, bytes: usize) -> ir::Value {
         let wide = self.out.ins().uextend(WORD, index);
         let scaled = if bytes == 1 { wide } else { self.out.ins().ishl_imm_u(wide, i64::from(bytes.ilog2())) };
         self.out.ins().iadd(base, scaled)
@@ -205,96 +204,5 @@ impl Lowering<'_> {
         self.jump_with(done, absent);
         self.switch_to(done);
         answer
-    }
-
-    /// Ids beyond the table all read its entry for no shape, which is zero.
-    pub(super) fn find_slot(&mut self, table: usize, shape: ir::Value) -> ir::Value {
-        let is_beyond = self.out.ins().icmp_imm_u(IntCC::UnsignedGreaterThanOrEqual, shape, SlotTable::SHAPES as i64);
-        let shape = self.unless_rarely(shape, is_beyond, |lowering| lowering.out.ins().iconst(types::I32, 0));
-        let table = self.word(table as u64);
-        let address = self.indexed(table, shape, size_of::<u16>());
-        self.out.ins().uload16(types::I32, MemFlagsData::trusted(), address, 0)
-    }
-
-    pub(super) fn slot_address(&mut self, object: ir::Value, entry: ir::Value) -> ir::Value {
-        let (slots, is_outer) = (self.read(WORD, object, layout::SLOTS), self.out.ins().band_imm_u(entry, 1));
-        let outer = self.out.ins().iadd_imm_s(slots, -1);
-        let base = self.out.ins().select(is_outer, outer, object);
-        self.indexed(base, entry, 1)
-    }
-
-    /// [`SharedCache::find`] and [`Entry::load`], for a slot of the receiver or of a prototype.
-    pub(super) fn probe_cache(&mut self, object: ir::Value, key: ir::Value) -> ir::Value {
-        let field = |offset: usize| (SharedCache::ENTRY_OFFSET + offset) as i32;
-        let ([miss, inherited], (fetch, holder), (done, result)) =
-            ([(); 2].map(|()| self.out.create_block()), self.join_block(WORD), self.join_block(WORD));
-        let is_cell = self.has_immediate_type(object, Types::CELL);
-        self.require(is_cell, miss);
-        let hash = match self.constant_bits(key) {
-            Some(bits) => self.out.ins().iconst(types::I32, i64::from(SharedCache::key_hash(bits))),
-            None => {
-                let (low, multiplier) = (
-                    self.out.ins().ireduce(types::I32, key),
-                    self.out.ins().iconst(types::I32, i64::from(SharedCache::KEY_MULTIPLIER)),
-                );
-                let product = self.out.ins().imul(low, multiplier);
-                self.out.ins().ushr_imm_u(product, i64::from(SharedCache::KEY_SHIFT))
-            }
-        };
-        let shape = self.read(types::I32, object, layout::SHAPE);
-        let sum = self.out.ins().iadd(shape, hash);
-        let index = self.out.ins().band_imm_u(sum, SharedCache::LINES as i64 - 1);
-        let offset = self.out.ins().imul_imm_u(index, SharedCache::LINE_BYTES as i64);
-        let lines = self.word(self.graph.addresses.load_cache as u64);
-        let line = self.indexed(lines, offset, 1);
-        for (expected, ty, at) in
-            [(key, WORD, SharedCache::KEY_OFFSET as i32), (shape, types::I32, field(offset_of!(Entry, shape)))]
-        {
-            let actual = self.read(ty, line, at);
-            let matches = self.out.ins().icmp(IntCC::Equal, expected, actual);
-            self.require(matches, miss);
-        }
-        let action = self.read_byte(line, field(offset_of!(Entry, action)));
-        let is_other = self.out.ins().icmp_imm_u(IntCC::NotEqual, action, Action::Load as i64);
-        self.out.ins().brif(is_other, inherited, &[], fetch, &[object.into()]);
-
-        let was_cold = std::mem::replace(&mut self.is_cold, true);
-        self.switch_to(inherited);
-        let is_inherited = self.out.ins().icmp_imm_u(IntCC::Equal, action, Action::LoadInherited as i64);
-        self.require(is_inherited, miss);
-        let chain = self.read(WORD, line, field(offset_of!(Entry, chain)));
-        let (now, then) =
-            (self.read(types::I32, chain, 0), self.read(types::I32, line, field(offset_of!(Entry, epoch))));
-        let holds = self.out.ins().icmp(IntCC::Equal, now, then);
-        self.require(holds, miss);
-        let prototype = self.read(WORD, line, field(Entry::HOLDER_OFFSET));
-        self.jump_with(fetch, prototype);
-
-        self.is_cold = was_cold;
-
-        // An in-object slot is a byte offset, and any other the complement of an index.
-        self.switch_to(fetch);
-        let slot = self.read(types::I32, line, field(offset_of!(Entry, slot)));
-        let (slots, index) = (self.read(WORD, holder, layout::SLOTS), self.out.ins().bnot(slot));
-        let (inside, outside) = (self.indexed(holder, slot, 1), self.indexed(slots, index, size_of::<Value>()));
-        let is_outside = self.out.ins().icmp_imm_s(IntCC::SignedLessThan, slot, 0);
-        let address = self.out.ins().select(is_outside, outside, inside);
-        let value = self.read(WORD, address, 0);
-        self.jump_with(done, value);
-
-        self.in_cold_block(miss, |lowering| {
-            let hole = lowering.word(Value::HOLE.bits());
-            lowering.jump_with(done, hole);
-        });
-        self.switch_to(done);
-        result
-    }
-
-    fn constant_bits(&self, value: ir::Value) -> Option<u64> {
-        let dfg = &self.out.func.dfg;
-        match dfg.insts[dfg.value_def(value).inst()?] {
-            ir::InstructionData::UnaryImm { opcode: ir::Opcode::Iconst, imm } => Some(imm.bits() as u64),
-            _ => None,
-        }
     }
 }

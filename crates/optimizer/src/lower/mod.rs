@@ -1,6 +1,7 @@
 //! From the graph to Cranelift IR, block by block.
 
 mod branches;
+mod caches;
 mod calls;
 mod exits;
 mod memory;

@@ -104,8 +104,14 @@ impl Lowering<'_> {
             Op::FindPrototype => apply!(|object, prototype| self.find_prototype(object, prototype)),
             Op::FindSlot(table) => apply!(|shape| self.find_slot(table, shape)),
             Op::SlotAddress => apply!(|object, entry| self.slot_address(object, entry)),
+            Op::ProbeStore => apply!(|object, key, types| self.probe_store(object, key, types)),
             Op::ProbeCache => apply!(|object, key| self.probe_cache(object, key)),
 
+            Op::Countdown(exit) => {
+                let (left, exit) = (self.decrement(self.graph.addresses.countdown), self.exit_block(exit));
+                self.require(left, exit);
+                return None;
+            }
             Op::Guard(exit) => {
                 let (next, exit) = (self.out.create_block(), self.exit_block(exit));
                 self.branch(node.inputs[0], next, exit);
@@ -132,7 +138,7 @@ impl Lowering<'_> {
                 self.record_site(site);
                 self.helper(helper, &arguments)
             }
-            Op::Execute { instr, site, .. } => self.execute(instr, site, &node.inputs),
+            Op::Execute { instr, harmless, site } => self.execute(instr, harmless, site, &node.inputs),
             Op::Output(index) => {
                 self.out.ins().stack_load(WORD, WORD, self.scratch, Place::ARGUMENT.at(index.into()).offset)
             }
