@@ -97,10 +97,9 @@ impl Property {
     /// The members that are longer than one code point.
     pub(crate) fn strings(self) -> Vec<Vec<u32>> {
         let Self::Emoji(wanted) = self else { return Vec::new() };
-        emojis::iter()
-            .flat_map(|emoji| emoji.skin_tones().into_iter().flatten().chain([emoji]))
-            .map(emojis::Emoji::as_str)
-            .filter(|emoji| emoji.chars().count() > 1 && wanted.is_none_or(|kind| kind == EmojiKind::of(emoji)))
+        include_str!(concat!(env!("OUT_DIR"), "/emoji.txt"))
+            .lines()
+            .filter(|emoji| wanted.is_none_or(|kind| kind == EmojiKind::of(emoji)))
             .map(|emoji| emoji.chars().map(u32::from).collect())
             .collect()
     }
