@@ -7,7 +7,7 @@ use crate::array_buffer::{attached_bytes, to_size};
 
 /// A view of bytes that is no typed array.
 #[repr(transparent)]
-pub(crate) struct DataView(View);
+pub struct DataView(pub View);
 
 impl Trace for DataView {
     fn trace(&self, visitor: &mut Visitor) {

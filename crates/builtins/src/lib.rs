@@ -35,9 +35,11 @@ mod weak;
 pub use array_buffer::{SharedBuffer, detach_array_buffer};
 pub use atomics::set_can_block;
 pub use collections::{CollectionIterator, MapData, SetData};
+pub use data_view::DataView;
 pub use date::Date;
 pub use error::error_to_string;
 use surmise_runtime::{Definition, Standard};
+pub use typed_array::typed_array_class;
 pub use weak::WeakRef;
 
 static FAMILIES: &[&[Definition]] = &[

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use crate::lexer::{INVALID_TOKEN, UNTERMINATED_TEMPLATE};
 use crate::source::{LineColumn, Source, Span};
 use crate::wtf8;
 
@@ -25,6 +26,16 @@ pub struct SyntaxError {
 const CONTEXT: usize = 80;
 
 impl SyntaxError {
+    /// Whether the source only ends too early, so that more text could mend it.
+    pub fn is_cut_short(&self) -> bool {
+        let rest = self.source.bytes().get(self.span.start as usize..).unwrap_or_default();
+        // A comment, a template or a continued string that is left open is reported where it starts.
+        rest.is_empty()
+            || self.message == UNTERMINATED_TEMPLATE
+            || (self.message == INVALID_TOKEN && (rest.starts_with(b"/*") || rest == b"\\"))
+    }
+
+    /// Where the fault starts.
     pub fn line_column(&self) -> LineColumn {
         self.source.line_column(self.span.start)
     }

@@ -12,6 +12,7 @@ use crate::names::{Name, Names, Text};
 use crate::source::Span;
 use crate::wtf8;
 
+pub(crate) const UNTERMINATED_TEMPLATE: &str = "Unterminated template literal";
 pub(crate) const INVALID_TOKEN: &str = "Invalid or unexpected token";
 const INVALID_UNICODE_ESCAPE: &str = "Invalid Unicode escape sequence";
 

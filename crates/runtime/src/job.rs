@@ -115,6 +115,11 @@ impl Vm {
         Ok(())
     }
 
+    /// Whether any job is in the queue.
+    pub fn has_jobs(&self) -> bool {
+        !self.jobs.queue.is_empty()
+    }
+
     /// After [`run_jobs`](Self::run_jobs): when to call it again, if something is waiting for a time to come.
     pub fn next_job_time(&self) -> Option<Instant> {
         self.jobs.wake_time

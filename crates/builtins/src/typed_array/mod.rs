@@ -186,3 +186,8 @@ fn join_with(
 ) -> JsResult {
     join_elements(vm, ArrayLike { object: array.object(), length: length as u64 }, separator, show)
 }
+
+/// The constructor of the typed arrays with such elements.
+pub fn typed_array_class(scalar: Scalar) -> Standard {
+    class_of(scalar).constructor
+}

@@ -228,7 +228,7 @@ impl Lexer<'_> {
         loop {
             at = self.skip_while(at, |byte| !matches!(byte, b'`' | b'$' | b'\\'));
             match self.bytes.get(at) {
-                None => return Err(self.fault("Unterminated template literal", start - 1, start)),
+                None => return Err(self.fault(super::UNTERMINATED_TEMPLATE, start - 1, start)),
                 Some(b'\\') => {
                     let octal = self.fault("Octal escape sequences are not allowed in template strings", at, at + 2);
                     let fault = self.escape(at).map_or_else(Some, |escape| escape.legacy_octal.then_some(octal));
