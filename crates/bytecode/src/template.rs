@@ -63,6 +63,11 @@ pub struct Template {
 }
 
 impl Template {
+    /// Whether it is a whole script, module or piece of eval code.
+    pub fn is_top_level(&self) -> bool {
+        matches!(self.body, Body::TopLevel)
+    }
+
     /// What to call the function in a report: its name, or else the property that it was assigned to. May be empty.
     pub fn display_name(&self) -> String {
         if self.name.is_empty() {

@@ -1,9 +1,17 @@
 //! Every decision that the engine takes, as plain data. Traces, tests and tools all read this one stream.
 #![forbid(unsafe_code)]
 
+mod observation;
+
 use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
+
+pub use observation::*;
+
+/// Names a function together with one set of feedback. It is zero unless the engine is observed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ContextId(pub u32);
 
 /// An instruction of a function, in terms of the source.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,24 +25,36 @@ pub struct Site {
     pub column: u32,
     /// The instruction's offset, as the disassembler prints it.
     pub offset: u32,
+    pub context: ContextId,
+    /// The function is part of the engine.
+    pub is_builtin: bool,
+}
+
+impl Site {
+    /// The function's name, or a stand-in.
+    pub fn function_name(&self) -> &str {
+        if self.function.is_empty() { "<anonymous>" } else { &self.function }
+    }
 }
 
 impl fmt::Display for Site {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = if self.function.is_empty() { "<anonymous>" } else { &self.function };
         let Site { file, line, column, offset, .. } = self;
-        write!(f, "{} at {}:{line}:{column} (offset {offset})", Printable(name), Printable(file))
+        write!(f, "{} at {}:{line}:{column} (offset {offset})", Printable(self.function_name()), Printable(file))
     }
 }
 
-/// Shows a script's text with its control characters escaped, so that it cannot steer a terminal.
+/// Shows a script's text with its control characters escaped, so that it can neither steer a terminal nor reorder
+/// what is around it.
 pub struct Printable<'a>(pub &'a str);
 
 impl fmt::Display for Printable<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0
-            .chars()
-            .try_for_each(|c| if c.is_control() { write!(f, "{}", c.escape_default()) } else { write!(f, "{c}") })
+        let steers = |c: char| {
+            c.is_control()
+                || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        };
+        self.0.chars().try_for_each(|c| if steers(c) { write!(f, "{}", c.escape_default()) } else { write!(f, "{c}") })
     }
 }
 
@@ -108,14 +128,18 @@ pub enum Event {
     Graph { site: Site, listing: String },
     /// Machine code for `site` now lies at these addresses.
     Placed { site: Site, code: std::ops::Range<usize> },
-    /// The call at `site` was replaced with the body of `callee`.
-    Inlined { site: Site, callee: Arc<str> },
+    /// The call at `site` was replaced with the body of `callee`, which starts at `target`.
+    Inlined { site: Site, callee: Arc<str>, target: Site },
+    /// The call at `site` of the function that starts at `target` stays a call.
+    NotInlined { site: Site, target: Site, why: &'static str },
     /// The function at `site` got feedback of its own: for one `call`, or else for one closure.
     PrivateFeedback { site: Site, call: Option<Site> },
     /// A site that had given up was profiled again, and has settled.
     Settled { site: Site },
     /// A compilation was given up.
     NotOptimized { site: Site, why: &'static str },
+    /// After a setback, the function waits for about this many more calls to be compiled again.
+    BackedOff { site: Site, calls: u32 },
     /// A guard for `site` failed, and the interpreter took over with `frames` frames.
     Deoptimized { site: Site, reason: DeoptReason, frames: usize },
     /// Optimized code was discarded because something that it took for constant has changed.
@@ -128,10 +152,12 @@ impl Event {
             Event::Bytecode { .. } => Topic::Bytecode,
             Event::Graph { .. } => Topic::Graphs,
             Event::Placed { .. } => Topic::Addresses,
+            Event::NotInlined { .. } => Topic::Inlining,
             Event::Cache { .. } => Topic::Caches,
             Event::Optimized { .. }
             | Event::Inlined { .. }
             | Event::NotOptimized { .. }
+            | Event::BackedOff { .. }
             | Event::PrivateFeedback { .. }
             | Event::Settled { .. } => Topic::Optimization,
             Event::Deoptimized { .. } | Event::Invalidated { .. } => Topic::Deoptimization,
@@ -151,11 +177,15 @@ impl fmt::Display for Event {
                 let how = if *osr { "optimized for on-stack replacement" } else { "optimized" };
                 write!(f, "[opt] {site}: {how}, {code_bytes} bytes in {compile_time:.1?}")
             }
-            Event::Inlined { site, callee } => write!(f, "[opt] {site}: inlined {}", Printable(callee)),
+            Event::Inlined { site, callee, .. } => write!(f, "[opt] {site}: inlined {}", Printable(callee)),
             Event::PrivateFeedback { site, call: None } => write!(f, "[opt] {site}: private feedback for one closure"),
             Event::PrivateFeedback { site, call: Some(call) } => write!(f, "[opt] {site}: private feedback for {call}"),
             Event::Settled { site } => write!(f, "[opt] {site}: settled, to be specialized again"),
             Event::NotOptimized { site, why } => write!(f, "[opt] {site}: not optimized, {why}"),
+            Event::NotInlined { site, target, why } => {
+                write!(f, "[opt] {site}: did not inline {}, {why}", Printable(target.function_name()))
+            }
+            Event::BackedOff { site, calls } => write!(f, "[opt] {site}: backed off for about {calls} calls"),
             Event::Deoptimized { site, reason, frames: 1 } => write!(f, "[deopt] {site}: {reason}"),
             Event::Deoptimized { site, reason, frames } => write!(f, "[deopt] {site}: {reason}, {frames} frames"),
             Event::Invalidated { site } => write!(f, "[deopt] {site}: code discarded, {}", DeoptReason::Invalidated),
@@ -169,6 +199,8 @@ pub enum Topic {
     Bytecode,
     Caches,
     Optimization,
+    /// Each call that was or was not inlined. The former also belong to `Optimization`.
+    Inlining,
     Deoptimization,
     Graphs,
     Addresses,
@@ -186,7 +218,8 @@ mod tests {
 
     #[test]
     fn a_deopt_line_names_the_place_and_escapes_the_name() {
-        let site = Site { function: "a\x1bb".into(), file: "x.js".into(), line: 3, column: 9, offset: 4 };
+        let (function, file, context) = ("a\x1bb".into(), "x.js".into(), ContextId(0));
+        let site = Site { function, file, line: 3, column: 9, offset: 4, context, is_builtin: false };
         let event = Event::Deoptimized { site, reason: DeoptReason::NotInt32, frames: 1 };
         assert_eq!(event.to_string(), "[deopt] a\\u{1b}b at x.js:3:9 (offset 4): not an int32");
     }

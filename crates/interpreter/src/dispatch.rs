@@ -11,15 +11,16 @@ use crate::frames::{self, Entered};
 /// Runs from `start.pc` until the nearest entry frame returns. Gives [`Value::EXCEPTION`] if it throws instead.
 ///
 /// # Safety
-/// `start` must be the innermost frame, over verified bytecode.
+/// `start` must be the innermost frame, over verified bytecode. With `OBSERVED`, the machine must have a marker.
 #[inline(never)]
-pub(crate) unsafe fn run(vm: &mut Vm, start: *mut Frame) -> Value {
+pub(crate) unsafe fn run<const OBSERVED: bool>(vm: &mut Vm, start: *mut Frame) -> Value {
     // SAFETY: the verifier has checked every register, constant, slot and jump. The compiler puts an environment
     // or an array literal wherever an instruction expects one.
     unsafe {
         let mut frame = start;
         let mut pc = (*frame).pc;
         let mut sites = (*frame).context.sites();
+        let marker = if OBSERVED { &raw const **vm.marker().unwrap_unchecked() } else { std::ptr::null() };
 
         macro_rules! get {
             ($reg:expr) => {
@@ -56,6 +57,9 @@ pub(crate) unsafe fn run(vm: &mut Vm, start: *mut Frame) -> Value {
         }
 
         'dispatch: loop {
+            if OBSERVED && Vm::mark_instruction(&*marker, &(*frame).context, pc) {
+                frames::sample(vm, frame, pc);
+            }
             macro_rules! advance {
                 ($distance:expr) => {{
                     pc = pc.offset($distance as isize);

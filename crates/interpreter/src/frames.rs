@@ -84,10 +84,32 @@ pub unsafe fn resume(vm: &mut Vm, frame: *mut Frame, throwing: bool) -> JsResult
     // SAFETY: the caller's promise.
     unsafe {
         let start = if throwing { unwind(vm, frame) } else { Some(frame) };
-        let result = start.map_or(Value::EXCEPTION, |start| dispatch::run(vm, start));
+        let result = start.map_or(Value::EXCEPTION, |start| {
+            if vm.is_observed() { run_observed(vm, start) } else { dispatch::run::<false>(vm, start) }
+        });
         vm.top_frame = (*frame).caller;
         vm.stack.top = frame.cast();
         Thrown::check(result)
+    }
+}
+
+#[cold]
+#[inline(never)]
+unsafe fn run_observed(vm: &mut Vm, start: *mut Frame) -> Value {
+    // SAFETY: the caller's promise, and an observed machine has a marker.
+    let result = unsafe { dispatch::run::<true>(vm, start) };
+    vm.leave_marker();
+    result
+}
+
+/// Shows the observer the instruction that is about to run.
+#[cold]
+#[inline(never)]
+pub(crate) unsafe fn sample(vm: &mut Vm, frame: *mut Frame, pc: *const Instr) {
+    // SAFETY: the frame is running, and its registers are ready for `pc`.
+    unsafe {
+        publish(vm, frame, pc);
+        vm.sample_instruction();
     }
 }
 

@@ -78,7 +78,7 @@ impl Optimized {
     }
 
     pub fn site(&self) -> surmise_events::Site {
-        self.replaces.map_or_else(|| self.context.code.start_site(), |(pc, _)| self.context.code.site(pc))
+        self.replaces.map_or_else(|| self.context.locate_start(), |(pc, _)| self.context.locate(pc))
     }
 
     /// Marks the function or its loop as being compiled, or as no longer so. Returns the earlier state.
@@ -97,6 +97,8 @@ impl Optimized {
         context.heat = context.heat.min(u32::MAX / 2);
         context.threshold = context.heat.saturating_add(wait.min(u32::MAX / 4));
         history.setbacks += 1;
+        let calls = wait.div_ceil(Context::CALL_FUEL as u32);
+        vm.emit(Topic::Optimization, |_| Event::BackedOff { site: self.site(), calls });
     }
 }
 
@@ -111,15 +113,21 @@ pub(crate) fn install(vm: &mut Vm, owner: Gc<Boxed<Optimized>>, code: Result<Mac
             return owner.back_off(vm);
         }
     };
-    for Inlining { call, callee } in std::mem::take(&mut owner.edit_untraced().inlined) {
+    for &Inlining { call, callee, refusal } in &owner.inlined {
         // SAFETY: the owner pins both contexts.
         let [call, callee] = [call, surmise_deopt::Origin { context: callee.cell().bits(), pc: Pc(0) }]
             .map(|origin| unsafe { origin.position() });
-        vm.emit(Topic::Optimization, |_| Event::Inlined {
-            site: call.context.code.site(call.pc),
-            callee: callee.context.code.start_site().function,
+        let topics = if refusal.is_some() { &[Topic::Inlining][..] } else { &[Topic::Inlining, Topic::Optimization] };
+        vm.emit_under(topics, |_| {
+            let (site, target) = (call.context.locate(call.pc), callee.context.locate_start());
+            match refusal {
+                Some(why) => Event::NotInlined { site, target, why },
+                None => Event::Inlined { site, callee: target.function.clone(), target },
+            }
         });
     }
+    owner.edit_untraced().inlined.retain(|inlining| inlining.refusal.is_none());
+    owner.edit_untraced().inlined.shrink_to_fit();
     let (code_bytes, compile_time) = (machine.executable.bytes, machine.time);
     vm.emit(Topic::Optimization, |_| Event::Optimized {
         site: owner.site(),
@@ -197,12 +205,15 @@ pub(crate) unsafe extern "C" fn deoptimize(
         if exit.reason == DeoptReason::Review {
             review::begin(vm, owner);
         } else {
-            if discard(vm, owner) && exit.reason != DeoptReason::Invalidated {
+            let discarded = discard(vm, owner);
+            if discarded && exit.reason != DeoptReason::Invalidated {
                 exit.blame();
             }
             let Position { context, pc } = exit.origin.position();
+            let assumed = (&owner.pins.assumptions, &owner.pins.facts);
+            vm.note_deopt(&owner.context, Position { context, pc }, exit.reason, discarded, assumed);
             vm.emit(Topic::Deoptimization, |_| Event::Deoptimized {
-                site: context.code.site(pc),
+                site: context.locate(pc),
                 reason: exit.reason,
                 frames: exit.state.frames.len(),
             });

@@ -2,6 +2,7 @@
 
 mod backend;
 mod code;
+mod control;
 mod policy;
 mod private;
 mod queue;

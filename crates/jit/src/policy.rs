@@ -10,10 +10,10 @@ use surmise_runtime::*;
 use surmise_snapshot::Snapshot;
 
 use crate::code::{self, History, Optimized};
-use crate::private;
 use crate::queue::{Compiler, Job, Outcome, Queue};
 use crate::review::{self, Doubts};
 use crate::stress::Stress;
+use crate::{control, private};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
@@ -99,9 +99,22 @@ impl Jit {
             return;
         }
         private::offer_to_callers(context, self.threshold());
+        self.compile(vm, closure, context, start, replaces);
+    }
+
+    fn compile(
+        &self,
+        vm: &mut Vm,
+        closure: Gc<Closure>,
+        context: Gc<Boxed<Context>>,
+        start: Start,
+        replaces: Option<(Pc, EntrySlot)>,
+    ) {
+        let history = History::of(vm, context);
         Optimized::set_compiling(vm, context, replaces.map(|entry| entry.1), true);
         history.edit_untraced().entries += u32::from(replaces.is_some());
         let prunes = self.tuning.prunes && history.setbacks < PRUNING_SETBACKS;
+        let _doing = vm.doing(observe::Activity::Optimizing);
         let mut snapshot = Snapshot::new(vm);
         let sole_closure =
             (context.family.unwrap_or(context).closures == 1).then(|| snapshot.known(Value::cell(closure)));
@@ -133,10 +146,8 @@ impl Jit {
             }
             Err(why) => return code::install(vm, owner, Err(why)),
         };
-        match self
-            .queue
-            .get_or_init(|| (self.mode == Mode::Background).then(|| Queue::start(vm.interrupt.clone()).ok()).flatten())
-        {
+        let in_background = self.mode == Mode::Background && !vm.must_repeat();
+        match self.queue.get_or_init(|| in_background.then(|| Queue::start(vm.interrupt.clone()).ok()).flatten()) {
             Some(queue) => {
                 owner.edit_untraced().is_quick = job.graph.size() <= QUICK_NODES;
                 self.waiting.borrow_mut().push(owner);
@@ -155,6 +166,15 @@ impl Jit {
         history.postponements += 1;
         context.edit_untraced().threshold = context.heat.saturating_add(self.threshold() / 12).min(u32::MAX - 1);
         true
+    }
+
+    /// Waits until all that has been asked for is installed, unless the script is being stopped.
+    fn finish_jobs(&self, vm: &mut Vm) {
+        let next = || self.waiting.borrow().first().copied().zip(self.queue.get().and_then(Option::as_ref));
+        while let Some((owner, queue)) = next().filter(|_| !vm.is_about_to_stop()) {
+            queue.wait_for(owner.address() as u64);
+            self.poll(vm);
+        }
     }
 
     /// A small function that stays very hot gains more from giving way to the compile thread than from going on,
@@ -208,6 +228,27 @@ impl Tiering for Jit {
             let registers = body.liveness().before(pc).iter().map(|reg| (reg, types(read(reg)))).collect();
             self.request(vm, closure, context, Start::Replace { pc, registers }, Some((pc, slot)));
         }
+    }
+
+    fn compiled_with(&self, context: Gc<Boxed<Context>>) -> Vec<Gc<Boxed<Context>>> {
+        control::compiled_with(context)
+    }
+
+    fn optimize_now(&self, vm: &mut Vm, closure: Gc<Closure>) {
+        let context = closure.context;
+        self.finish_jobs(vm);
+        if History::of(vm, context).code.is_some_and(|code| code.pins.assumptions.are_broken()) {
+            control::discard_all(vm, context);
+        }
+        if History::of(vm, context).code.is_none() {
+            self.compile(vm, closure, context, Start::Call, None);
+            self.finish_jobs(vm);
+        }
+    }
+
+    fn deoptimize_now(&self, vm: &mut Vm, context: Gc<Boxed<Context>>) {
+        self.finish_jobs(vm);
+        control::discard_all(vm, context);
     }
 
     fn poll(&self, vm: &mut Vm) {

@@ -111,7 +111,7 @@ pub(crate) fn conclude(vm: &mut Vm, review: Gc<Boxed<Review>>) {
     for (((site, last), trial), forgotten) in sites.iter_mut().zip(trials).zip(&review.forgotten) {
         if has_settled && is_narrow(trial) && *last == trial {
             site.context.edit_untraced().failures.retain(|failure| failure.0 != site.pc);
-            vm.emit(Topic::Optimization, |_| Event::Settled { site: site.context.code.site(site.pc) });
+            vm.emit(Topic::Optimization, |_| Event::Settled { site: site.context.locate(site.pc) });
         } else if let Some(breadth) = *forgotten {
             site.context.vector.restore(instruction(site), breadth);
         }

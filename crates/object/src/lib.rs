@@ -19,6 +19,7 @@ mod key;
 mod key_table;
 pub mod layout;
 mod list;
+mod marker;
 mod object;
 mod payload;
 mod shape;
@@ -41,6 +42,7 @@ pub use elements::{Array, Indexing};
 pub use key::{Key, Symbol};
 pub use key_table::{Attributes, Field};
 pub use list::{List, Values, Word};
+pub use marker::{Birth, Marker};
 pub use object::{Object, Property, Slot};
 pub use payload::{BigInt, Boxed, Instance};
 pub use shape::{InlineSlots, Shape, ShapeId};
@@ -52,7 +54,7 @@ pub use types::Types;
 pub use units::{StrBuilder, Units};
 pub use value::{Unpacked, Value};
 pub use watch::{Abandoned, Watch};
-pub use watchpoint::{Assumptions, Watchpoint};
+pub use watchpoint::{Assumptions, Breach, Watchpoint};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

@@ -313,6 +313,7 @@ pub(crate) struct Shapes {
     roots: Shards<(RootKey, ShapeCell)>,
     /// Extensible roots, by their packed keys.
     recent_roots: [(u64, ShapeId); 64],
+    pub births: Option<Box<crate::marker::Births>>,
 }
 
 impl Shapes {
@@ -325,6 +326,7 @@ impl Shapes {
             young: Vec::new(),
             roots: Shards::default(),
             recent_roots: [(0, ShapeId::NONE); _],
+            births: None,
         }
     }
 
@@ -342,6 +344,9 @@ impl Shapes {
         });
         self.by_id[id.0 as usize] = Some(shape);
         self.young.push(id);
+        if let Some(births) = &mut self.births {
+            births.note(id);
+        }
         shape.edit_untraced().id = id;
         id
     }

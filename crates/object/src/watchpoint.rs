@@ -1,28 +1,55 @@
 //! Facts that compiled code relies on without checking them.
 
 use std::cell::{Cell, RefCell};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use crate::Marker;
 
 /// One flag for everything that a piece of compiled code assumes. It only ever goes from valid to broken.
 #[derive(Clone, Debug, Default)]
-pub struct Assumptions(Arc<AtomicBool>);
+pub struct Assumptions(Arc<Flag>);
+
+#[derive(Debug, Default)]
+struct Flag {
+    is_broken: AtomicBool,
+    witness: Option<Arc<Marker>>,
+    breach: OnceLock<Breach>,
+}
+
+/// How assumptions were first broken.
+#[derive(Clone, Copy, Debug)]
+pub struct Breach {
+    /// The address of the one that fired.
+    pub watchpoint: usize,
+    /// The marker's word at the time.
+    pub place: u64,
+}
 
 impl Assumptions {
+    /// With a marker, they remember their [`breach`](Self::breach).
+    pub fn witnessed_by(marker: Option<&Arc<Marker>>) -> Assumptions {
+        Assumptions(Arc::new(Flag { witness: marker.cloned(), ..Flag::default() }))
+    }
+
+    pub fn breach(&self) -> Option<Breach> {
+        self.0.breach.get().copied()
+    }
+
     #[inline]
     pub fn are_broken(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
+        self.0.is_broken.load(Ordering::Relaxed)
     }
 
     #[inline]
     pub fn invalidate(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.0.is_broken.store(true, Ordering::Relaxed);
     }
 
     /// A byte that is zero while the assumptions hold.
     #[inline]
     pub fn flag_address(&self) -> usize {
-        self.0.as_ptr() as usize
+        self.0.is_broken.as_ptr() as usize
     }
 }
 
@@ -55,6 +82,11 @@ impl Watchpoint {
 
     pub fn fire(&self) {
         self.fired.set(true);
-        self.watchers.take().iter().for_each(Assumptions::invalidate);
+        for watcher in self.watchers.take() {
+            watcher.invalidate();
+            if let Some(marker) = &watcher.0.witness {
+                watcher.0.breach.get_or_init(|| Breach { watchpoint: &raw const *self as usize, place: marker.get() });
+            }
+        }
     }
 }

@@ -9,6 +9,7 @@ mod build;
 mod effects;
 mod ir;
 mod lower;
+mod marks;
 mod place;
 mod print;
 mod usage;

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use surmise_bytecode::{Child, Const, Constant, Function, Immediate, Liveness, Pc, Template, Text};
-use surmise_events::{Event, Site, Topic};
+use surmise_events::{ContextId, Event, Site, Topic};
 use surmise_feedback::SlotLayout;
 
 use crate::*;
@@ -77,26 +77,19 @@ impl Code {
     pub fn body(&self) -> &Body {
         self.body.as_deref().expect("the function is compiled")
     }
+}
 
-    pub fn site(&self, pc: Pc) -> Site {
-        self.site_at(self.body().function.position(pc), pc)
-    }
-
-    /// The function's start.
-    pub fn start_site(&self) -> Site {
-        self.site_at(self.template.span.start, Pc(0))
-    }
-
-    fn site_at(&self, position: u32, pc: Pc) -> Site {
-        let source = &self.template.source;
-        let place = source.line_column(position);
-        Site {
-            function: self.template.display_name().into(),
-            file: source.name().into(),
-            line: place.line,
-            column: place.column,
-            offset: pc.0,
-        }
+/// The instruction at `pc`, which comes from this offset in the source.
+pub(crate) fn site_at(template: &Template, context: ContextId, position: u32, pc: Pc) -> Site {
+    let place = template.source.line_column(position);
+    Site {
+        function: template.display_name().into(),
+        file: template.source.name().into(),
+        line: place.line,
+        column: place.column,
+        offset: pc.0,
+        context,
+        is_builtin: template.builtin,
     }
 }
 

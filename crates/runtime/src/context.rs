@@ -3,6 +3,7 @@
 //! Closures from one creation site share a context. Nothing assumes that a function has only one.
 
 use surmise_bytecode::{Child, FunctionKind, Instr, Jump, Pc};
+use surmise_events::{ContextId, Site};
 use surmise_feedback::{AllocSite, SiteSlot, Sites, SlotLayout, Vector};
 
 use crate::*;
@@ -32,6 +33,7 @@ pub struct Context {
     /// Its optimized code is standing aside, so that the interpreter can collect feedback.
     pub is_paused: bool,
     pub closure_shape: ShapeId,
+    pub id: ContextId,
     /// A site that has called it this often gets a context of its own for it.
     pub splits_after: u32,
     /// If it belongs to one call site, the context of the closures that are called there.
@@ -124,6 +126,15 @@ impl Context {
         unsafe { self.sites().get(slot) }
     }
 
+    /// An instruction, in terms of the source.
+    pub fn locate(&self, pc: Pc) -> Site {
+        code::site_at(&self.code.template, self.id, self.code.body().function.position(pc), pc)
+    }
+
+    pub fn locate_start(&self) -> Site {
+        code::site_at(&self.code.template, self.id, self.code.template.span.start, Pc(0))
+    }
+
     #[inline]
     pub fn pc_of(&self, instr: *const Instr) -> Pc {
         Pc(((instr as usize - self.start as usize) / size_of::<Instr>()) as u32)
@@ -168,6 +179,7 @@ impl Vm {
             family: None,
             call_heat: 0,
             closure_shape: self.closure_shape(kind),
+            id: ContextId::default(),
             code,
             heat: 0,
             threshold: self.tiering.as_ref().map_or(u32::MAX, |tiering| tiering.threshold()),
@@ -176,7 +188,9 @@ impl Vm {
             failures: Vec::new(),
             construction: None,
         };
-        self.new_boxed(context)
+        let context = self.new_boxed(context);
+        self.note_context(context);
+        context
     }
 
     /// Compiles the function if need be, and gives the context its vector.
@@ -198,6 +212,7 @@ impl Vm {
         context.register_count = body.function.register_count;
         context.set_entry(self, None);
         self.heap.charge(context.vector.bytes());
+        self.note_first_run(context.id);
     }
 
     /// The context that the closures from one site start on.

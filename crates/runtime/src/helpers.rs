@@ -129,6 +129,11 @@ helpers! {
         let entry = Key::of_name(key).and_then(|key| vm.store_cache.find(ShapeId::of(object), key)).copied();
         entry.is_some_and(|entry| entry.store(vm, object, value)).into()
     }
+    /// See [`Mark::countdown`](observe::Mark::countdown).
+    Sample: Allocates |vm, word: u64, subject: Value, caller: *mut Frame| -> usize {
+        vm.sample_mark(word, subject, caller);
+        0
+    }
     /// Checks the depth, and serves any request.
     Poll: Throws |vm| -> Value {
         Thrown::encode(vm.check_depth().and_then(|()| vm.poll()).map(|()| Value::UNDEFINED))

@@ -32,6 +32,7 @@ pub mod module;
 mod names;
 mod native;
 pub mod numeric;
+pub mod observe;
 mod operators;
 mod private_context;
 pub mod promise;

@@ -41,7 +41,7 @@ impl Vm {
         // SAFETY: whatever has read the old context may go on with it, as both run the same code.
         unsafe { (&raw mut (*closure.as_ptr()).context).write(own) };
         self.barrier(closure);
-        self.emit(Topic::Optimization, |_| Event::PrivateFeedback { site: own.code.start_site(), call: None });
+        self.emit(Topic::Optimization, |_| Event::PrivateFeedback { site: own.locate_start(), call: None });
         true
     }
 
@@ -58,8 +58,8 @@ impl Vm {
         site.set_privacy(Value::cell(family), Privacy::Private(Value::cell(private)));
         self.barrier(call.context);
         self.emit(Topic::Optimization, |_| Event::PrivateFeedback {
-            site: private.code.start_site(),
-            call: Some(call.context.code.site(call.pc)),
+            site: private.locate_start(),
+            call: Some(call.context.locate(call.pc)),
         });
         Some(private)
     }

@@ -23,6 +23,7 @@ fn validate_regexp(pattern: TextRef<'_>, flags: TextRef<'_>) -> Result<(), Strin
 impl Vm {
     /// Runs one of the compiler's entry points, and throws what it refuses.
     pub fn parse<T>(&mut self, compile: impl FnOnce(&Options) -> Result<T, SyntaxError>) -> JsResult<T> {
+        let _doing = self.doing(observe::Activity::Parsing);
         let objection = Cell::new(None);
         let supervisor = |bytes| {
             objection.set(objection.get().or_else(|| self.objection_to(bytes)));

@@ -42,6 +42,15 @@ pub trait Tiering: Trace {
 
     /// Installs whatever has been compiled in the background.
     fn poll(&self, vm: &mut Vm);
+
+    /// The functions that run in the context's valid code: itself, and those inlined. None if it has no such code.
+    fn compiled_with(&self, context: Gc<Boxed<Context>>) -> Vec<Gc<Boxed<Context>>>;
+
+    /// Compiles a closure that has run, however cold it is, and waits for the code.
+    fn optimize_now(&self, vm: &mut Vm, closure: Gc<Closure>);
+
+    /// Discards all of the context's code.
+    fn deoptimize_now(&self, vm: &mut Vm, context: Gc<Boxed<Context>>);
 }
 
 trait Extension: Trace + Any {}
@@ -83,6 +92,7 @@ pub struct Vm {
     /// Fires when a second realm is made.
     pub single_realm: Watchpoint,
     listener: Option<Box<dyn Listener>>,
+    pub(crate) observer: Option<Rc<std::cell::RefCell<observe::Observer>>>,
     pub(crate) number_strings: NumberStrings,
     pub(crate) jobs: job::Jobs,
     pub(crate) limits: limits::Limits,
@@ -145,6 +155,7 @@ impl Vm {
             max_polymorphism: Vm::DEFAULT_MAX_POLYMORPHISM,
             single_realm: Watchpoint::default(),
             listener: None,
+            observer: None,
             number_strings: NumberStrings::default(),
             jobs: job::Jobs::default(),
             extensions: Vec::new(),
@@ -219,6 +230,7 @@ impl Vm {
     #[cold]
     fn serve_interrupt(&mut self) -> JsResult<()> {
         self.interrupt.reset(self.native_limit);
+        self.book_ticks();
         self.check_stop()?;
         if let Some(kind) = self.heap.wanted() {
             self.serve_collector(kind)?;
@@ -248,6 +260,7 @@ impl Vm {
             // The host has switched to another stack, and what lies between the two cannot be scanned.
             return None;
         }
+        let _doing = self.doing(observe::Activity::Collecting);
         let Vm { store, realm, exception, names, symbols, jobs, tiering, extensions, .. } = self;
         let exact = &mut ExactRoots {
             fixed: [realm, exception, names, symbols, jobs],
@@ -283,15 +296,25 @@ impl Vm {
 
     #[inline]
     pub fn is_heard(&self, topic: Topic) -> bool {
-        self.listener.as_ref().is_some_and(|listener| listener.wants(topic))
+        self.listener.as_ref().is_some_and(|listener| listener.wants(topic)) || self.records(topic)
     }
 
     /// Builds and reports an event, if somebody listens to its topic.
     #[inline]
     pub fn emit(&mut self, topic: Topic, event: impl FnOnce(&Vm) -> Event) {
-        if self.is_heard(topic) {
+        self.emit_under(&[topic], event);
+    }
+
+    /// The same, for an event that belongs to several topics.
+    #[inline]
+    pub fn emit_under(&mut self, topics: &[Topic], event: impl FnOnce(&Vm) -> Event) {
+        if topics.iter().any(|&topic| self.is_heard(topic)) {
             let event = event(self);
-            self.listener.as_mut().expect("somebody listens").event(event);
+            self.record_event(&event);
+            let wants = |listener: &&mut Box<dyn Listener>| topics.iter().any(|&topic| listener.wants(topic));
+            if let Some(listener) = self.listener.as_mut().filter(wants) {
+                listener.event(event);
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use surmise_bytecode::{AllocSlot, Const, Function, FunctionKind, KeyedSlot, Liveness, Pc, TypeSlot};
 use surmise_feedback::{KeyedFlags, Operands, SiteSlot};
+use surmise_runtime::observe::{Mark, MarkId, Run};
 use surmise_runtime::*;
 
 use crate::{Known, Snapshot};
@@ -133,6 +134,16 @@ impl<'vm> Snapshot<'vm> {
         // Optimized code does not count the closures that it makes.
         context.edit_untraced().closures = u8::MAX;
         Some((self.subject(context), self.pin_shape(context.closure_shape)))
+    }
+
+    /// The address of the word in which code says where it is, if the engine is observed.
+    pub fn marker(&self) -> Option<usize> {
+        self.vm.marker().map(|marker| marker.address())
+    }
+
+    /// See [`Vm::mark`].
+    pub fn mark(&mut self, subject: Subject, pc: Pc, caller: Option<MarkId>, run: &mut Option<Run>) -> Option<Mark> {
+        self.vm.mark(Position { context: subject.context(), pc }, caller, run)
     }
 
     /// The address of a record for stack traces. `caller` is that of the call through which the function was

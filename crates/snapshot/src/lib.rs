@@ -14,6 +14,7 @@ pub use calls::{CallProfile, CallTarget, Callee, Instantiation, PrivateCallee};
 pub use constants::{Known, TypedArray};
 pub use functions::{FunctionInfo, KeyedProfile, Subject};
 pub use properties::{Access, Location, Profile};
+use surmise_runtime::observe::{Fact, Facts};
 use surmise_runtime::*;
 
 /// Everything that compiled code refers to. It must be traced for as long as the code may run.
@@ -27,6 +28,7 @@ pub struct Pins {
     pub assumptions: Assumptions,
     /// What the code counts down at sites that have given up.
     pub countdown: Box<std::cell::Cell<u32>>,
+    pub facts: Facts,
 }
 
 impl Trace for Pins {
@@ -62,7 +64,9 @@ pub struct Addresses {
 impl<'vm> Snapshot<'vm> {
     /// The machine's current realm must be that of the function to compile.
     pub fn new(vm: &'vm mut Vm) -> Snapshot<'vm> {
-        Snapshot { vm, pins: Pins::default() }
+        let mut pins = Pins::default();
+        pins.assumptions = Assumptions::witnessed_by(vm.marker());
+        Snapshot { vm, pins }
     }
 
     pub fn finish(mut self) -> Pins {
@@ -93,25 +97,29 @@ impl<'vm> Snapshot<'vm> {
         shape
     }
 
-    fn watch(&self, watchpoint: &Watchpoint) {
+    fn watch(&mut self, watchpoint: &Watchpoint, fact: Fact) {
         watchpoint.watch(&self.pins.assumptions);
+        self.vm.note_fact(&mut self.pins.facts, watchpoint, fact);
     }
 
-    fn assume(&self, watchpoint: &Watchpoint) -> bool {
+    fn assume(&mut self, pick: fn(&Vm) -> &Watchpoint, fact: Fact) -> bool {
+        let watchpoint = pick(self.vm);
         let holds = !watchpoint.has_fired();
         if holds {
-            self.watch(watchpoint);
+            watchpoint.watch(&self.pins.assumptions);
+            let watchpoint = &raw const *watchpoint;
+            self.vm.note_fact(&mut self.pins.facts, watchpoint, fact);
         }
         holds
     }
 
     /// Assumes, if it can, that holes read as `undefined` and may be filled.
     pub fn assume_plain_holes(&mut self) -> bool {
-        self.assume(&self.vm.prototypes_lack_elements)
+        self.assume(|vm| &vm.prototypes_lack_elements, Fact::PlainHoles)
     }
 
     /// Assumes, if it can, that no buffer is detached.
     pub fn assume_attached(&mut self) -> bool {
-        self.assume(&self.vm.buffers_stay_attached)
+        self.assume(|vm| &vm.buffers_stay_attached, Fact::Attached)
     }
 }

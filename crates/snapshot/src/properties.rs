@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 use surmise_bytecode::{KeyedSlot, PropertySlot};
 use surmise_feedback::{Action, Entry, PropertySite};
+use surmise_runtime::observe::Fact;
 use surmise_runtime::*;
 
 use crate::{Known, Snapshot, Subject};
@@ -95,7 +96,7 @@ impl Snapshot<'_> {
         };
         if let Some(start) = start.filter(|_| !entry.chain.is_null()) {
             let shape = self.vm.watch_chain(start);
-            self.watch(shape.chain_change());
+            self.watch(shape.chain_change(), Fact::Chain(start));
         }
     }
 
@@ -104,10 +105,10 @@ impl Snapshot<'_> {
         let field = self.vm.shape_of(holder).field(property);
         let value = holder.slot(property.slot);
         if field.is_constant() && !value.is_hole() {
-            self.watch(&field.overwriting);
+            self.watch(&field.overwriting, Fact::Constant(property.key));
             return Access::Constant(self.known(value));
         }
-        self.watch(&field.widening);
+        self.watch(&field.widening, Fact::Holds(property.key, field.representation()));
         Access::Slot(Location {
             holder: Some(self.known(holder.into())),
             slot: property.slot,
@@ -141,7 +142,7 @@ impl Snapshot<'_> {
                 let shape = self.vm.shape(shape);
                 let field = shape.field(shape.lookup(key)?);
                 if field.representation() != Types::ANY {
-                    self.watch(&field.widening);
+                    self.watch(&field.widening, Fact::Holds(key, field.representation()));
                 }
                 Some(Access::Slot(Location { holder: None, slot: entry.slot, types: field.representation() }))
             }
@@ -214,7 +215,7 @@ impl Snapshot<'_> {
         if writing {
             shape.note_overwrite(property, Value::UNDEFINED);
         }
-        self.watch(&shape.field(property).removal);
+        self.watch(&shape.field(property).removal, Fact::Present(property.key));
         Some(self.read_known(object, property))
     }
 

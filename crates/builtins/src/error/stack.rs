@@ -84,7 +84,7 @@ fn format(vm: &mut Vm, object: Gc<Object>, error: Gc<Instance<ErrorData>>) -> Js
 }
 
 fn describe(Position { context, pc }: Position) -> String {
-    let site = context.code.site(pc);
+    let site = context.locate(pc);
     let mut text = String::from(if context.kind.is_class_constructor() { "new " } else { "" });
     let place = format_args!("{}:{}:{}", site.file, site.line, site.column);
     _ = match &*site.function {
@@ -129,12 +129,12 @@ macro_rules! query {
 pub(super) const CALL_SITE_PROTOTYPE: Definition = Definition::object(
     Standard::CallSitePrototype,
     &[
-        query!("getColumnNumber", |_, at| at.context.code.site(at.pc).column),
+        query!("getColumnNumber", |_, at| at.context.locate(at.pc).column),
         query!("getEvalOrigin", |_, _| Value::UNDEFINED),
         query!("getFileName", |vm, at| file_name(vm, at)),
         query!("getFunction", |_, _| Value::UNDEFINED),
         query!("getFunctionName", |vm, at| function_name(vm, at)),
-        query!("getLineNumber", |_, at| at.context.code.site(at.pc).line),
+        query!("getLineNumber", |_, at| at.context.locate(at.pc).line),
         query!("getMethodName", |_, _| Value::NULL),
         query!("getScriptNameOrSourceURL", |vm, at| file_name(vm, at)),
         query!("getThis", |_, _| Value::UNDEFINED),

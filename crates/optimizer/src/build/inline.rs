@@ -25,21 +25,28 @@ impl Builder<'_, '_> {
         if let Some(&decision) = self.hints.inlined.get(&path) {
             return decision;
         }
-        let Some(size) = self.snapshot.size(callee).filter(|_| !self.snapshot.kind_of(callee).is_coroutine()) else {
-            return false;
-        };
+        let verdict = self.inlined_size(callee, frequency);
+        self.hints.inlined.insert(path, verdict.is_ok());
+        self.hints.inlined_size += verdict.unwrap_or(0);
+        let call = self.frame().origin();
+        self.hints.inlinings.push(Inlining { call, callee, refusal: verdict.err() });
+        verdict.is_ok()
+    }
+
+    /// The callee's size, or why it is not inlined.
+    fn inlined_size(&self, callee: Subject, frequency: f32) -> Result<usize, &'static str> {
+        let size = self.snapshot.size(callee).ok_or("it has not run in this realm")?;
         let budget = BUDGET * if size <= TINY { 3 } else { 1 + usize::from(!self.loops.is_empty()) };
         let recursion = self.frames.iter().filter(|frame| frame.info.subject == callee).count();
-        let is_hot = self.frame().frequency * frequency >= MIN_FREQUENCY;
-        let fits = size <= MAX_CALLEE && self.hints.inlined_size + size <= budget && self.frames.len() < MAX_DEPTH;
-        let decision = fits && (is_hot || size <= TINY) && (recursion == 0 || (recursion == 1 && size <= 2 * TINY));
-        self.hints.inlined.insert(path, decision);
-        if decision {
-            self.hints.inlined_size += size;
-            let call = self.frame().origin();
-            self.hints.inlinings.push(Inlining { call, callee });
-        }
-        decision
+        let objections = [
+            (self.snapshot.kind_of(callee).is_coroutine(), "it is a generator or an async function"),
+            (size > MAX_CALLEE, "it is too large"),
+            (recursion > usize::from(size <= 2 * TINY), "it is recursive"),
+            (self.frame().frequency * frequency < MIN_FREQUENCY && size > TINY, "it is rarely called from here"),
+            (self.frames.len() >= MAX_DEPTH, "the calls are nested too deeply"),
+            (self.hints.inlined_size + size > budget, "too much has been inlined already"),
+        ];
+        objections.into_iter().find(|objection| objection.0).map_or(Ok(size), |objection| Err(objection.1))
     }
 
     pub(super) fn inline(&mut self, call: Call, subject: Subject, frequency: f32) -> NodeId {

@@ -15,6 +15,7 @@ use crate::place::Place;
 
 impl Builder<'_, '_> {
     pub(super) fn instruction(&mut self, instr: &Instr) {
+        self.mark();
         if self.specialized(instr).or_else(|| self.by_operand_types(instr)).is_none() {
             let harmless = matches!(
                 instr,

@@ -19,6 +19,7 @@ mod instructions;
 mod intrinsics;
 mod iteration;
 mod loops;
+mod marks;
 mod megamorphic;
 mod memory;
 mod methods;
@@ -67,6 +68,8 @@ pub struct Request {
 pub struct Inlining {
     pub call: Origin,
     pub callee: Subject,
+    /// Why the call stays a call, if it does.
+    pub refusal: Option<&'static str>,
 }
 
 pub struct Built {
@@ -173,6 +176,7 @@ impl<'a, 'vm> Builder<'a, 'vm> {
             instrs: Vec::new(),
             addresses: snapshot.addresses(),
             entry_site: 0,
+            marks: crate::marks::Marks { marker: snapshot.marker(), ..Default::default() },
         };
         let mut builder = Builder {
             snapshot,

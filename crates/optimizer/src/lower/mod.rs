@@ -4,6 +4,7 @@ mod branches;
 mod caches;
 mod calls;
 mod exits;
+mod marks;
 mod memory;
 mod numbers;
 mod values;
@@ -82,6 +83,7 @@ struct Lowering<'a> {
     scratch_words: usize,
     signatures: HashMap<(CallConv, usize, ir::Type), ir::SigRef>,
     exits: Exits,
+    marking: marks::Marking,
     /// Returns the exception sentinel.
     unwind: Option<ir::Block>,
     is_cold: bool,
@@ -123,6 +125,7 @@ pub fn lower(
         scratch_words: 0,
         signatures: HashMap::new(),
         exits: Exits::default(),
+        marking: marks::Marking::of(&graph),
         unwind: None,
         is_cold: false,
         fallthrough: None,
@@ -157,8 +160,10 @@ impl Lowering<'_> {
             self.switch_to(self.blocks[index]);
             for &id in block.body.iter().filter(|&&id| self.usage[id] == Use::Needed).collect::<Vec<_>>() {
                 self.count_down(graph[id].op);
+                self.mark(index, Some(id));
                 self.values[id.index()] = self.node(id);
             }
+            self.mark(index, None);
             self.terminator(&block.terminator);
         }
     }

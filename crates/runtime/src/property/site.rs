@@ -102,6 +102,7 @@ impl Vm {
 
     fn learn(&mut self, site: &mut PropertySite, key: Key, entry: Option<Entry>) -> Option<Entry> {
         let from = site.state();
+        self.note_miss(site, entry.map(|entry| entry.shape));
         match entry {
             Some(entry) => site.record(self, entry, self.max_polymorphism),
             None => site.give_up(),
@@ -115,7 +116,7 @@ impl Vm {
         if from != to {
             self.emit(Topic::Caches, |vm| {
                 let Position { context, pc } = vm.running();
-                Event::Cache { site: context.code.site(pc), key: key.to_string().into(), from, to }
+                Event::Cache { site: context.locate(pc), key: key.to_string().into(), from, to }
             });
         }
     }

@@ -1,0 +1,106 @@
+//! The stores and counters with which the code of an observed engine says where it is.
+//!
+//! A store for each instruction would cost too much. The marker is exact at varied sites and at calls, and elsewhere
+//! names an earlier instruction of the same function and block.
+
+use std::mem::offset_of;
+
+use cranelift_codegen::ir::condcodes::IntCC;
+use cranelift_codegen::ir::{InstBuilder, types};
+use surmise_runtime::helpers::Helper;
+use surmise_runtime::{OptimizedFrame, Value, Vm};
+
+use super::{Lowering, WORD};
+use crate::ir::*;
+use crate::marks::Placed;
+
+#[derive(Default)]
+pub(super) struct Marking {
+    /// Those that have not been reached, the next one last.
+    ahead: Vec<Placed>,
+    /// The instruction that is being lowered.
+    current: Option<Placed>,
+    /// What the marker is known to hold.
+    shown: Option<Placed>,
+}
+
+impl Marking {
+    pub fn of(graph: &Graph) -> Marking {
+        let mut ahead = graph.marks.placed.clone();
+        ahead.sort_by_key(|placed| placed.block);
+        ahead.reverse();
+        Marking { ahead, ..Marking::default() }
+    }
+}
+
+impl Lowering<'_> {
+    /// Comes before each node of a block, and with `None` before its terminator.
+    pub(super) fn mark(&mut self, block: usize, node: Option<NodeId>) {
+        let Some(marker) = self.graph.marks.marker else { return };
+        let is_due = |next: &mut Placed| next.block.index() == block && node.is_none_or(|node| next.first <= node);
+        while let Some(placed) = self.marking.ahead.pop_if(is_due) {
+            self.count(placed);
+            self.marking.current = Some(placed);
+        }
+        let terminator = node.is_none().then(|| &self.graph.blocks[block].terminator);
+        let calls_out = node.is_some_and(|node| self.graph[node].op.effects().site.is_some());
+        let word = match (terminator, self.marking.current) {
+            (Some(Terminator::Return(_)), _) => Some(0),
+            (Some(Terminator::Jump(..)), _) | (_, None) => None,
+            (_, Some(current)) => {
+                let is_near_enough = |shown: Placed| {
+                    let is_exact = calls_out || shown.mark.countdown.is_some() || current.mark.countdown.is_some();
+                    shown.mark.id == current.mark.id || (shown.caller == current.caller && !is_exact)
+                };
+                let is_stale = !self.marking.shown.is_some_and(is_near_enough);
+                is_stale.then(|| self.marking.shown.insert(current).mark.word)
+            }
+        };
+        if let Some(word) = word {
+            let (word, marker) = (self.word(word), self.word(marker as u64));
+            self.write(word, marker, 0);
+        }
+        self.marking.shown.take_if(|_| calls_out || node.is_none());
+        self.marking.current.take_if(|_| node.is_none());
+    }
+
+    fn count(&mut self, placed: Placed) {
+        let mut add = |address: usize, ty, amount| {
+            let address = self.word(address as u64);
+            let before = self.read(ty, address, 0);
+            let after = self.out.ins().iadd_imm_s(before, amount);
+            self.write(after, address, 0);
+            after
+        };
+        placed.mark.counter.map(|counter| add(counter, WORD, 1));
+        let Some(left) = placed.mark.countdown.map(|countdown| add(countdown, types::I32, -1)) else { return };
+        let (due, done) = (self.out.create_block(), self.out.create_block());
+        let is_due = self.out.ins().icmp_imm_s(IntCC::SignedLessThanOrEqual, left, 0);
+        self.out.ins().brif(is_due, due, &[], done, &[]);
+        self.in_cold_block(due, |lowering| {
+            let subject = lowering.subject(placed.subject);
+            let caller = match lowering.frame {
+                Some(frame) => {
+                    lowering.out.ins().stack_load(WORD, WORD, frame, offset_of!(OptimizedFrame, caller) as i32)
+                }
+                None => lowering.read(WORD, lowering.vm(), offset_of!(Vm, top_frame) as i32),
+            };
+            let word = lowering.word(placed.mark.word);
+            lowering.helper(Helper::Sample, &[word, subject, caller]);
+            lowering.out.ins().jump(done, &[]);
+        });
+        self.switch_to(done);
+    }
+
+    /// The value if the code has it anyway, and otherwise the hole.
+    fn subject(&mut self, node: Option<NodeId>) -> cranelift_codegen::ir::Value {
+        let is_at_hand = |&node: &NodeId| {
+            let Node { op, repr, .. } = self.graph[node];
+            repr == Repr::Tagged && (self.values[node.index()].is_some() || matches!(op, Op::Constant(_)))
+        };
+        match node.filter(is_at_hand) {
+            Some(node) => self.value(node),
+            None => self.word(Value::HOLE.bits()),
+        }
+    }
+}
