@@ -1,16 +1,21 @@
-//! Optimized code computes what the interpreter does. The input chooses the program's grammar rules.
+//! Optimized code prints what the interpreter does. The input chooses the mode, and then the program's rules.
 #![no_main]
 
+#[path = "../../tests/src/compare.rs"]
+mod compare;
+
 use libfuzzer_sys::fuzz_target;
-use surmise::Jit;
-use surmise_tests::Program;
+use surmise_generator::Program;
+
+use compare::{Mode, tiers_agree};
 
 fuzz_target!(|bytes: &[u8]| {
-    let source = Program::from_bytes(bytes).to_string();
-    let [interpreted, optimized] = [Jit::Off, Jit::Eager].map(|jit| {
-        let engine = surmise::builder().jit(jit).build();
-        let log = engine.eval(&source, "fuzz.js").and_then(|log| log.to_string());
-        log.unwrap_or_else(|error| panic!("{error}\n{source}"))
-    });
-    assert_eq!(optimized, interpreted, "\n{source}");
+    let Some((&seed, choices)) = bytes.split_first() else { return };
+    let program = Program::from_bytes(choices);
+    let mode = Mode::choose(seed.into(), &program);
+    let check = |program: &Program| tiers_agree(mode.builder(), &program.to_string());
+    if check(&program).is_err() {
+        let smallest = program.shrink(|smaller| check(smaller).is_err());
+        panic!("{:?}\n{mode}\n{smallest}", check(&smallest));
+    }
 });

@@ -1,5 +1,4 @@
-//! Support for the tests that exercise the whole engine.
+//! What the whole-engine tests and the `tiers` command share: ways to check a generated program.
 
-mod generator;
-
-pub use generator::{Program, program};
+pub mod compare;
+pub mod node;

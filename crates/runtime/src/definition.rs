@@ -43,6 +43,24 @@ impl Definition {
         Definition { base, ..self }
     }
 
+    /// The native functions that it declares, itself included.
+    pub fn builtins(&self) -> Vec<Builtin> {
+        fn declared(member: &Member) -> Vec<Builtin> {
+            match *member {
+                Member::Method(builtin) => vec![builtin],
+                Member::Accessor { get, set } => set.into_iter().chain([get]).collect(),
+                Member::Group(members) => members.iter().flat_map(declared).collect(),
+                Member::Number { .. }
+                | Member::Lazy { .. }
+                | Member::Standard { .. }
+                | Member::Text { .. }
+                | Member::Alias { .. } => Vec::new(),
+            }
+        }
+        let own = if let Base::Function(builtin, _) = self.base { Some(builtin) } else { None };
+        self.members.iter().flat_map(declared).chain(own).collect()
+    }
+
     pub(crate) fn create(&'static self, vm: &mut Vm) -> Gc<Object> {
         match &self.base {
             Base::Object(prototype) => {

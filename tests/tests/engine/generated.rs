@@ -1,22 +1,24 @@
-//! The tiers agree on generated programs. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` choose how many, and which.
+//! Generated programs. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` choose how many, and which.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::env;
 use std::sync::mpsc::{self, Sender};
 
 use proptest::prelude::*;
-use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use surmise::{Event, Jit, Listener, Topic};
 use surmise_bytecode::Instr;
-use surmise_tests::{Program, program};
+use surmise_generator::{Program, programs};
+use surmise_runtime::Standard;
+use surmise_tests::compare::{Mode, output, tiers_agree};
+use surmise_tests::node::Node;
 
-use crate::{MODES, Observed};
+use crate::Recorder;
 
 fn runner(quick_cases: u32) -> TestRunner {
     let mut config =
-        Config { max_shrink_iters: 3000, max_shrink_time: 300_000, failure_persistence: None, ..Config::default() };
+        Config { max_shrink_iters: 5000, max_shrink_time: 300_000, failure_persistence: None, ..Config::default() };
     if env::var_os("PROPTEST_CASES").is_none() {
         config.cases = quick_cases;
     }
@@ -26,48 +28,78 @@ fn runner(quick_cases: u32) -> TestRunner {
     TestRunner::new(config)
 }
 
-fn outcome(observed: &Observed, source: &str) -> String {
-    let log = observed.eval(source);
-    observed.engine.finish_jobs().unwrap();
-    log + &observed.eval("hash")
-}
-
 #[test]
 fn the_tiers_agree() {
-    let [optimized, inlined, deoptimized] = [const { Cell::new(false) }; 3];
-    let result = runner(24).run(&program(), |program| {
-        let source = program.to_string();
-        let [interpreted, eager, default] = MODES.map(|jit| {
-            let observed = Observed::with_jit(jit);
-            let log = outcome(&observed, &source);
-            for event in observed.take_events() {
-                optimized.update(|seen| seen || matches!(event, Event::Optimized { .. }));
-                inlined.update(|seen| seen || matches!(event, Event::Inlined { .. }));
-                deoptimized.update(|seen| seen || matches!(event, Event::Deoptimized { .. }));
-            }
-            log
-        });
-        prop_assert_eq!(&eager, &interpreted, "--jit=eager differs from --jit=off");
-        let stressed = outcome(&Observed::new(surmise::builder().jit(Jit::Eager).stress_deopt(true)), &source);
-        prop_assert_eq!(&stressed, &interpreted, "--jit=eager --stress=deopt differs from --jit=off");
-        prop_assert_eq!(&default, &interpreted, "--jit=on differs from --jit=off");
+    let [programs_run, optimized, inlined, deoptimized] = [const { Cell::new(0) }; 4];
+    let result = runner(1500).run(&(any::<u64>().no_shrink(), programs()), |(seed, program)| {
+        let (mode, (sender, events)) = (Mode::choose(seed, &program), mpsc::channel());
+        tiers_agree(mode.builder().listener(Recorder(sender)), &program.to_string())
+            .map_err(|difference| TestCaseError::fail(format!("{difference}\n{mode}")))?;
+        let events: Vec<Event> = events.try_iter().collect();
+        let count = |total: &Cell<u32>, is_one: fn(&Event) -> bool| {
+            total.update(|total| total + u32::from(events.iter().any(is_one)));
+        };
+        programs_run.update(|total| total + 1);
+        count(&optimized, |event| matches!(event, Event::Optimized { .. }));
+        count(&inlined, |event| matches!(event, Event::Inlined { .. }));
+        count(&deoptimized, |event| matches!(event, Event::Deoptimized { .. }));
         Ok(())
     });
     result.unwrap_or_else(|failure| panic!("{failure}"));
-    assert!(optimized.get(), "nothing was optimized");
-    assert!(inlined.get(), "nothing was inlined");
-    assert!(deoptimized.get(), "nothing was deoptimized");
+    assert!(optimized.get() >= programs_run.get() / 2, "only {optimized:?} programs were optimized");
+    assert!(inlined.get() >= programs_run.get() / 10, "only {inlined:?} programs had inlining");
+    assert!(deoptimized.get() >= programs_run.get() / 5, "only {deoptimized:?} programs were deoptimized");
+}
+
+#[test]
+fn the_tiers_agree_when_compiling_in_the_background() {
+    let result = runner(60).run(&programs(), |program| {
+        let tuning = surmise::Tuning { warm_up: Some(1), ..Default::default() };
+        tiers_agree(surmise::builder().jit(Jit::On).tuning(tuning), &program.to_string()).map_err(TestCaseError::fail)
+    });
+    result.unwrap_or_else(|failure| panic!("{failure}"));
+}
+
+#[test]
+fn node_agrees_where_it_is_installed() {
+    let node = match Node::start() {
+        Ok(node) => RefCell::new(node),
+        Err(error) if env::var_os("NODE").is_none() => return eprintln!("Node is not used: {error}"),
+        Err(error) => panic!("NODE names no usable Node: {error}"),
+    };
+    for seed in 0..300 {
+        let check =
+            |program: &Program| node.borrow_mut().agrees(surmise::builder().jit(Jit::Off), &program.to_string());
+        let program = Program::portable_from_seed(seed);
+        if check(&program).is_err() {
+            let smallest = program.shrink(|smaller| check(smaller).is_err());
+            panic!("{:?}\n{smallest}", check(&smallest));
+        }
+    }
 }
 
 #[test]
 fn any_bytes_stand_for_a_program_that_runs_to_its_end() {
-    let result = runner(8).run(&prop::collection::vec(any::<u8>(), 0..400), |bytes| {
-        let observed = Observed::with_jit(Jit::Off);
-        let completion = observed.eval(&Program::from_bytes(&bytes).to_string());
-        prop_assert_eq!(completion, observed.eval("log"));
+    let result = runner(300).run(&prop::collection::vec(any::<u8>(), 0..400), |bytes| {
+        let source = Program::from_bytes(&bytes).to_string();
+        let printed = output(surmise::builder().jit(Jit::Off), &source);
+        prop_assert!(!printed.contains("uncaught"), "{printed}\n{source}");
         Ok(())
     });
     result.unwrap_or_else(|failure| panic!("{failure}"));
+}
+
+/// Crosses off what each program covers, until nothing is left.
+fn cover(mut missing: BTreeSet<&str>, cross_off: impl Fn(&str, &mut BTreeSet<&str>)) {
+    const MOST_PROGRAMS: u64 = 20_000;
+    assert!(!missing.is_empty());
+    for seed in 0..MOST_PROGRAMS {
+        cross_off(&Program::from_seed(seed).to_string(), &mut missing);
+        if missing.is_empty() {
+            return;
+        }
+    }
+    panic!("no generated program has {missing:?}");
 }
 
 struct Listings(Sender<String>);
@@ -86,21 +118,28 @@ impl Listener for Listings {
 
 #[test]
 fn every_instruction_is_generated() {
-    const MOST_PROGRAMS: usize = 500;
-    let mut missing: BTreeSet<&str> = Instr::NAMES.iter().copied().collect();
-    let mut runner = TestRunner::deterministic();
-    for _ in 0..MOST_PROGRAMS {
+    cover(Instr::NAMES.iter().copied().collect(), |source, missing| {
         let (sender, listings) = mpsc::channel();
-        let engine = surmise::builder().jit(Jit::Off).listener(Listings(sender)).build();
-        engine.eval(&program().new_tree(&mut runner).unwrap().current().to_string(), "test.js").unwrap();
+        output(surmise::builder().jit(Jit::Off).listener(Listings(sender)), source);
         for listing in listings.try_iter() {
             for name in listing.lines().skip(1).filter_map(|line| line.split_whitespace().nth(1)) {
                 missing.remove(name);
             }
         }
-        if missing.is_empty() {
-            return;
-        }
-    }
-    panic!("no generated program has {missing:?}");
+    });
+}
+
+#[test]
+fn every_intrinsic_is_generated() {
+    let builtins = Standard::ALL.iter().flat_map(|&id| surmise_builtins::definition(id).builtins());
+    let names = builtins.filter(|builtin| builtin.intrinsic.is_some()).map(|builtin| builtin.name);
+    cover(names.collect(), |source, missing| {
+        // A getter or a method with a symbol for its name is never written as a call.
+        missing.retain(|&name| match name.strip_prefix('[') {
+            Some(symbol) => !source.contains(symbol.trim_end_matches(']')),
+            None => ![format!(".{name}("), format!(" {name}("), format!(".{name};")]
+                .iter()
+                .any(|use_| source.contains(use_)),
+        });
+    });
 }

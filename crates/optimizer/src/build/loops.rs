@@ -280,7 +280,9 @@ impl Builder<'_, '_> {
             return Types::empty();
         }
         let types = if current { self.types(value) } else { self.declared_types(value) };
-        if self.op(value) != Op::Phi || self.repr(value) != Repr::Tagged || value < phi || visited.len() > 64 {
+        // Another phi of the same header may still lack its value from the back edge.
+        let is_inside = self.graph[value].block > self.graph[phi].block;
+        if self.op(value) != Op::Phi || self.repr(value) != Repr::Tagged || !is_inside || visited.len() > 64 {
             return types;
         }
         visited.push((value, current));

@@ -36,6 +36,9 @@ struct Options {
     /// Passed on to the engine
     #[arg(long, value_name = "on|off|eager")]
     jit: Option<String>,
+    /// Run only every Nth test
+    #[arg(long, value_name = "N", default_value = "1")]
+    sample: NonZeroUsize,
     /// Tests to run at once [default: one per core]
     #[arg(long, short)]
     jobs: Option<NonZeroUsize>,
@@ -65,7 +68,7 @@ fn main() -> Result<ExitCode> {
     for name in expected.names() {
         ensure!(suite.test_path(name).is_file(), "the expected failure {name} is not in the suite");
     }
-    let tests = suite.find_tests(&options.filters)?;
+    let tests: Vec<_> = suite.find_tests(&options.filters)?.into_iter().step_by(options.sample.get()).collect();
 
     let binary = match options.surmise {
         Some(path) => path,
