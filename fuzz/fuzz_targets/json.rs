@@ -2,7 +2,7 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use surmise::{Jit, Value};
+use surmise::{Function, Jit, Value};
 
 const CHECK: &str = "text => {
     const same = (key, value) => value;
@@ -27,6 +27,6 @@ const CHECK: &str = "text => {
 fuzz_target!(|text: &str| {
     let engine = surmise::builder().jit(Jit::Off).build();
     let check = engine.eval(CHECK, "check.js").unwrap();
-    let verdict = check.call(&Value::undefined(), &[engine.string(text).unwrap()]).unwrap();
+    let verdict: Value = check.to::<Function>().unwrap().call(text).unwrap();
     assert_eq!(verdict.as_bool(), Some(true));
 });

@@ -105,7 +105,7 @@ fn run(engine: &Engine, options: &Options) -> Result<(), Failure> {
             Input::File(path) if path.extension().is_none_or(|extension| extension != "mjs") => {
                 run_either(engine, &read(path)?, &path.to_string_lossy(), || module_name(path))?;
             }
-            Input::File(path) | Input::Module(path) => engine.run_module(&read(path)?, &module_name(path)?)?,
+            Input::File(path) | Input::Module(path) => _ = engine.run_module(&read(path)?, &module_name(path)?)?,
         }
         engine.run_jobs()?;
         check_rejections()?;
@@ -126,7 +126,7 @@ fn run_either(
         result => return Ok(result.map(drop)?),
     };
     let module_name = module_name()?;
-    Ok(engine.run_module(source, &module_name).map_err(|error| match error {
+    Ok(engine.run_module(source, &module_name).map(drop).map_err(|error| match error {
         // The reading that gets further is the one that was meant.
         Error::Syntax(as_module)
             if as_module.file == module_name

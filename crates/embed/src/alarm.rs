@@ -1,9 +1,7 @@
-//! The thread that makes an engine look at its deadline.
+//! A thread that does something at a given time.
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
-
-use surmise_runtime::Interrupt;
 
 #[derive(Default)]
 struct State {
@@ -22,11 +20,14 @@ impl Shared {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn run(&self, interrupt: &Interrupt) {
+    fn run(&self, ring: impl Fn()) {
         let mut state = self.lock();
         while !state.closed {
             if state.due.take_if(|due| *due <= Instant::now()).is_some() {
-                interrupt.raise();
+                drop(state);
+                ring();
+                state = self.lock();
+                continue;
             }
             state = match state.due.map(|due| due.saturating_duration_since(Instant::now())) {
                 Some(left) => self.changed.wait_timeout(state, left).unwrap_or_else(PoisonError::into_inner).0,
@@ -36,14 +37,14 @@ impl Shared {
     }
 }
 
-/// Raises an interrupt at a given time. The engine reads the clock itself, so a stale ring does no harm.
+/// Rings at a given time. Whoever hears it reads the clock again, so a stale ring does no harm.
 pub(crate) struct Alarm(Arc<Shared>);
 
 impl Alarm {
-    pub fn start(interrupt: Arc<Interrupt>) -> std::io::Result<Alarm> {
+    pub fn start(ring: impl Fn() + Send + 'static) -> std::io::Result<Alarm> {
         let shared = Arc::<Shared>::default();
         let alarm = Alarm(shared.clone());
-        std::thread::Builder::new().name("surmise-alarm".into()).spawn(move || shared.run(&interrupt))?;
+        std::thread::Builder::new().name("surmise-alarm".into()).spawn(move || shared.run(ring))?;
         Ok(alarm)
     }
 

@@ -8,6 +8,8 @@ use surmise_runtime::{Hooks, Tuning, Vm};
 
 use crate::limits::Clock;
 use crate::module::HostLoader;
+use crate::roots::Roots;
+use crate::shield::Shielded;
 use crate::{Console, Engine, Listener, ModuleLoader, console, test262};
 
 /// When functions are compiled to machine code.
@@ -121,7 +123,7 @@ impl Builder {
 
     /// Receives the engine's decisions.
     pub fn listener(mut self, listener: impl Listener + 'static) -> Builder {
-        self.listener = Some(Box::new(listener));
+        self.listener = Some(Box::new(Shielded::<dyn Listener>::new(Box::new(listener))));
         self
     }
 
@@ -153,6 +155,8 @@ impl Builder {
         let Builder { settings, can_block, listener, loader, console, test262_host } = self;
         // SAFETY: the engine gives out only rooted handles, and enters the machine for everything it does.
         let mut vm = unsafe { Vm::new(settings.backend.hooks) };
+        // The first state is the quickest to find.
+        vm.state::<Roots>();
         vm.max_polymorphism = settings.max_polymorphism;
         vm.stress_deopt = settings.stress_deopt;
         vm.heap.set_stress(settings.stress_gc);
@@ -163,7 +167,7 @@ impl Builder {
         (settings.backend.install_tiering)(&mut vm, settings.jit, settings.tuning);
         surmise_builtins::set_can_block(&mut vm, can_block);
         if let Some(loader) = loader {
-            vm.set_module_loader(Rc::new(HostLoader(loader)));
+            vm.set_module_loader(Rc::new(HostLoader(Shielded::new(loader))));
         }
         if let Some(console) = console {
             console::install(&mut vm, console);

@@ -1,130 +1,118 @@
-//! An engine, and the one door through which the host enters it.
+//! An engine, as the host holds it.
 
-use std::cell::Cell;
-use std::ptr::NonNull;
-use std::rc::{Rc, Weak};
+use std::ops::Deref;
+use std::sync::Arc;
 
 use surmise_bytecode::Source;
-use surmise_runtime::{Collection, JsResult, Value as Raw, Vm, trace_fields};
+use surmise_runtime::{Collection, Value as Raw, Vm};
 
+use crate::convert::{read, write};
+use crate::entry::Machine;
+use crate::error::Catch;
 use crate::limits::Clock;
-use crate::{Error, Result, Value};
+use crate::roots::Roots;
+use crate::{Error, FromJs, IntoJs, Object, Result, Value};
 
-/// A JavaScript engine with one global object. Engines share nothing.
-pub struct Engine(Rc<Machine>);
-
-struct Machine {
-    owned: NonNull<Vm>,
-    /// The right to use the machine. Whoever enters takes it, and a call of a host function lends it back, so
-    /// there is never more than one live `&mut Vm`. After a panic it is gone for good.
-    access: Cell<Option<NonNull<Vm>>>,
-    clock: Clock,
+/// A JavaScript engine with one global object.
+///
+/// Engines share nothing, so any number run in parallel. An engine and its handles may go to any thread; while one
+/// thread is in the engine, others that use it wait. Dropping it ends any running script and frees the heap, after
+/// which its handles give [`Error::EngineDropped`].
+pub struct Engine {
+    pub(crate) machine: Arc<Machine>,
+    is_owner: bool,
 }
 
-impl Drop for Machine {
-    fn drop(&mut self) {
-        // SAFETY: it came from a box, and every entry holds an `Engine`, so nothing is running.
-        drop(unsafe { Box::from_raw(self.owned.as_ptr()) });
+/// An [`Engine`] that is not kept alive by this, for closures and futures to hold. A host function gets one by
+/// taking it as a parameter.
+#[derive(Debug)]
+pub struct WeakEngine(Engine);
+
+impl Deref for WeakEngine {
+    type Target = Engine;
+
+    #[inline(always)]
+    fn deref(&self) -> &Engine {
+        &self.0
     }
 }
 
-/// Knows an engine without keeping it alive.
-#[derive(Clone, Default)]
-pub(crate) struct WeakEngine(Weak<Machine>);
-
-trace_fields!(WeakEngine {});
+impl Clone for WeakEngine {
+    fn clone(&self) -> WeakEngine {
+        self.0.downgrade()
+    }
+}
 
 impl WeakEngine {
-    pub fn of(vm: &mut Vm) -> WeakEngine {
-        vm.state::<WeakEngine>().clone()
+    pub(crate) fn of(vm: &mut Vm) -> WeakEngine {
+        vm.state::<Roots>().engine().clone()
     }
+}
 
-    pub fn upgrade(&self) -> Result<Engine> {
-        self.0.upgrade().map(Engine).ok_or(Error::EngineDropped)
+impl Drop for Engine {
+    fn drop(&mut self) {
+        if self.is_owner {
+            self.machine.close();
+        }
+    }
+}
+
+impl std::fmt::Debug for Engine {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Engine").finish_non_exhaustive()
     }
 }
 
 impl Engine {
-    pub(crate) fn new(mut vm: Box<Vm>, clock: Clock) -> Engine {
-        Engine(Rc::new_cyclic(|weak| {
-            *vm.state() = WeakEngine(weak.clone());
-            let owned = NonNull::from(Box::leak(vm));
-            Machine { owned, access: Cell::new(Some(owned)), clock }
-        }))
+    pub(crate) fn new(vm: Box<Vm>, clock: Clock) -> Engine {
+        let engine = Engine { machine: Arc::new(Machine::new(vm, clock)), is_owner: true };
+        let joined = engine.machine.lock().enter(None, |vm| {
+            vm.state::<Roots>().belong_to(engine.downgrade());
+            Ok(())
+        });
+        joined.expect("a new engine is free, and has no limit to meet");
+        engine
     }
 
-    pub(crate) fn clock(&self) -> &Clock {
-        &self.0.clock
+    #[inline(always)]
+    pub(crate) fn is(&self, other: &Engine) -> bool {
+        Arc::ptr_eq(&self.machine, &other.machine)
     }
 
-    pub(crate) fn enter<T>(&self, body: impl FnOnce(&mut Vm) -> Result<T>) -> Result<T> {
-        let mut vm = self.0.access.take().ok_or(Error::Busy)?;
-        // SAFETY: the right to use it was just taken.
-        let machine = unsafe { vm.as_mut() };
-        let result = if machine.is_entered() {
-            body(machine)
-        } else {
-            machine.enter(|vm| {
-                let result = self.0.clock.start(vm).and_then(|()| body(vm));
-                // A limit also counts if it was met where no error could be reported, as in describing an exception.
-                let result = vm.stopped().map_or(result, |reason| Err(Error::stopped(vm, reason)));
-                vm.recover();
-                result
-            })
-        };
-        self.0.access.set(Some(vm));
-        result
-    }
-
-    /// Lets `body` enter the engine that `vm` is running.
-    pub(crate) fn lend<T>(vm: &mut Vm, body: impl FnOnce(&Engine) -> T) -> Result<T> {
-        struct Loan(Engine);
-
-        impl Drop for Loan {
-            fn drop(&mut self) {
-                self.0.0.access.set(None);
-            }
-        }
-
-        let loan = Loan(WeakEngine::of(vm).upgrade()?);
-        loan.0.0.access.set(Some(NonNull::from(vm)));
-        Ok(body(&loan.0))
-    }
-
-    /// Enters, and roots the result.
-    pub(crate) fn produce(&self, body: impl FnOnce(&mut Vm) -> JsResult) -> Result<Value> {
-        self.enter(|vm| match body(vm) {
-            Ok(value) => Ok(Value::new(vm, value)),
-            Err(thrown) => Err(Error::caught(vm, thrown)),
-        })
+    /// A reference that does not keep the engine alive.
+    pub fn downgrade(&self) -> WeakEngine {
+        WeakEngine(Engine { machine: self.machine.clone(), is_owner: false })
     }
 
     /// Runs a script and gives its completion value. `name` is what errors and stacks call it. After an
     /// [`Error::Syntax`], none of it has run.
     pub fn eval(&self, source: &str, name: &str) -> Result<Value> {
-        self.enter(|vm| {
-            let source = Source::new(name, source);
-            let compiled = vm
-                .parse(|options| surmise_bytecode::compile_script(&source, options))
-                .map_err(|thrown| Error::refused(vm, thrown))?;
-            let script = vm.instantiate(compiled, Raw::UNDEFINED);
-            let result = vm.call(script, vm.realm.global, &[]).map_err(|thrown| Error::caught(vm, thrown))?;
-            Ok(Value::new(vm, result))
-        })
+        self.eval_as(source, name)
+    }
+
+    /// Like [`eval`](Self::eval), and converts the value.
+    pub fn eval_as<T: FromJs>(&self, source: &str, name: &str) -> Result<T> {
+        self.enter(|vm| run_script(vm, source, name).and_then(|result| read(vm, result)))
     }
 
     /// The global object.
-    pub fn global(&self) -> Result<Value> {
-        self.produce(|vm| Ok(vm.realm.global.into()))
+    pub fn global(&self) -> Result<Object> {
+        self.produce(|vm| Ok(vm.realm.global.into()))?.to()
     }
 
-    pub fn string(&self, text: &str) -> Result<Value> {
-        self.produce(|vm| {
-            if text.len() > surmise_runtime::Str::MAX_LEN {
-                return Err(vm.string_too_long());
-            }
-            Ok(vm.new_string(text).into())
-        })
+    /// Converts a Rust value.
+    pub fn value(&self, value: impl IntoJs) -> Result<Value> {
+        self.create(value)
+    }
+
+    /// Converts into JavaScript, and gives a handle of the type that comes of it.
+    pub(crate) fn create<T: FromJs>(&self, value: impl IntoJs) -> Result<T> {
+        self.enter(|vm| write(vm, value).and_then(|raw| read(vm, raw)))
+    }
+
+    /// The error with which a host function throws `value`.
+    pub fn throw(&self, value: impl IntoJs) -> Error {
+        self.enter(|vm| write(vm, value).map(|raw| Error::thrown(vm, raw))).unwrap_or_else(|error| error)
     }
 
     /// Frees everything that neither scripts nor handles can reach.
@@ -134,4 +122,13 @@ impl Engine {
             Ok(())
         })
     }
+}
+
+fn run_script(vm: &mut Vm, source: &str, name: &str) -> Result<Raw> {
+    let source = Source::new(name, source);
+    let compiled = vm
+        .parse(|options| surmise_bytecode::compile_script(&source, options))
+        .map_err(|thrown| Error::refused(vm, thrown))?;
+    let script = vm.instantiate(compiled, Raw::UNDEFINED);
+    vm.call(script, vm.realm.global, &[]).catch(vm)
 }

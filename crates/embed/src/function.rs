@@ -1,40 +1,93 @@
 //! Rust closures as JavaScript functions.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use crate::call::{Signature, new_function};
+use crate::convert::read;
+use crate::{Call, Engine, Function, IntoJs, Parameter, Result};
 
-use surmise_runtime::{Args, Attributes, Builtin, JsResult, OwnProperty, Standard, Value as Raw, Vm, trace_fields};
+/// A closure or function with up to twelve [`Parameter`]s, before which it may take `&Engine`.
+///
+/// `Signature` only tells the implementations apart, and is always inferred.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a JavaScript function",
+    note = "give every parameter a type: `&Engine` first if needed, then owned types that implement `surmise::Parameter`",
+    note = "the closure must be `Fn + Send + 'static`: keep changing state in a `Cell`, a `RefCell` or an `Arc<Mutex<_>>`"
+)]
+pub trait HostFunction<Signature>: Send + 'static {
+    /// What it returns.
+    type Output;
 
-use crate::{Engine, Result, Value};
+    /// How many arguments it requires.
+    const LENGTH: usize;
 
-type Callback = dyn Fn(&Engine, &[Value]) -> Result<Value>;
-
-struct HostFunction(Box<Callback>);
-
-trace_fields!(HostFunction {});
-
-static CALL: Builtin = Builtin::new("", 0, call);
-
-impl Engine {
-    /// A function that calls `body` with its arguments. An error that it returns is thrown, and so is a panic. The
-    /// handles that it captures keep their values alive for as long as the function is.
-    pub fn function(&self, name: &str, body: impl Fn(&Engine, &[Value]) -> Result<Value> + 'static) -> Result<Value> {
-        self.produce(|vm| {
-            let body = vm.new_boxed(HostFunction(Box::new(body)));
-            let (function, name, key) = (vm.new_native_closure(&CALL, Raw::cell(body)), vm.atom(name), vm.names.name);
-            vm.put_own(function, key, OwnProperty::data(name.into(), Attributes::CONFIGURABLE));
-            Ok(function.into())
-        })
-    }
+    /// Converts the arguments and calls it.
+    fn invoke(&self, call: &Call<'_>) -> Result<Self::Output>;
 }
 
-fn call(vm: &mut Vm, args: &Args) -> JsResult {
-    let body = args.captured().as_boxed::<HostFunction>().expect("made by `Engine::function`");
-    let arguments: Vec<Value> = args.all().iter().map(|&argument| Value::new(vm, argument)).collect();
-    let outcome = catch_unwind(AssertUnwindSafe(|| Engine::lend(vm, |engine| body.0(engine, &arguments))));
-    // A limit ends the script whatever the function has made of the error.
-    vm.poll()?;
-    match outcome {
-        Ok(result) => result.flatten().and_then(|value| value.raw(vm)).map_err(|error| error.throw(vm)),
-        Err(_) => Err(vm.throw_error(Standard::ErrorPrototype, "A host function panicked")),
+macro_rules! host_functions {
+    (@one $($parameter:ident)*) => {
+        impl<Body, Output, $($parameter: Parameter),*> HostFunction<fn($($parameter),*)> for Body
+        where
+            Body: Fn($($parameter),*) -> Output + Send + 'static,
+        {
+            type Output = Output;
+
+            const LENGTH: usize = 0 $(+ $parameter::REQUIRED)*;
+
+            #[inline(always)]
+            fn invoke(&self, _call: &Call<'_>) -> Result<Output> {
+                Ok(self($($parameter::take(_call, "")?),*))
+            }
+        }
+
+        impl<Body, Output, $($parameter: Parameter),*> HostFunction<(Engine, fn($($parameter),*))> for Body
+        where
+            Body: Fn(&Engine, $($parameter),*) -> Output + Send + 'static,
+        {
+            type Output = Output;
+
+            const LENGTH: usize = 0 $(+ $parameter::REQUIRED)*;
+
+            #[inline(always)]
+            fn invoke(&self, call: &Call<'_>) -> Result<Output> {
+                Ok(self(call.engine(), $($parameter::take(call, "")?),*))
+            }
+        }
+    };
+    () => { host_functions!(@one); };
+    ($first:ident $($rest:ident)*) => {
+        host_functions!(@one $first $($rest)*);
+        host_functions!($($rest)*);
+    };
+}
+
+host_functions!(A B C D E F G H I J K L);
+
+impl Engine {
+    /// Makes a JavaScript function of a typed closure.
+    ///
+    /// An argument that does not convert is a `TypeError` that names it. An error that the closure returns is thrown,
+    /// and so is a panic. Handles that it captures keep their values alive for as long as the function is, so one
+    /// that leads back to the function keeps both until the engine is dropped; a [`Class`](crate::Class) has no such
+    /// limit.
+    pub fn function<S, F: HostFunction<S, Output: IntoJs>>(&self, name: &str, body: F) -> Result<Function> {
+        self.function_of(name, F::LENGTH, move |call| call.finish(body.invoke(call)?))
+    }
+
+    /// Makes a [function](Self::function), and a global of it.
+    pub fn register<S>(&self, name: &str, body: impl HostFunction<S, Output: IntoJs>) -> Result<()> {
+        self.global()?.set(name, self.function(name, body)?)
+    }
+
+    pub(crate) fn function_of(
+        &self,
+        name: &str,
+        length: usize,
+        body: impl Fn(&Call<'_>) -> Result<()> + Send + 'static,
+    ) -> Result<Function> {
+        self.enter(|vm| {
+            crate::convert::reserve_string(vm, name.len())?;
+            let function = new_function(vm, Signature { name, full_name: name, length, constructs: false }, body);
+            read(vm, function.into())
+        })
     }
 }

@@ -5,25 +5,40 @@
 //! [`Builder`] and [`Engine::function`] add what the host wants to give.
 
 mod alarm;
+mod asynchronous;
 mod builder;
+mod call;
+mod class;
 mod console;
+mod convert;
 mod engine;
+mod entry;
 mod error;
 mod files;
 mod function;
-mod jobs;
+mod handles;
 mod limits;
+mod lock;
 mod module;
 mod roots;
+mod serial;
+mod shield;
 mod test262;
-mod value;
+mod trace;
 
+pub use asynchronous::{Pending, Promise};
 pub use builder::{Backend, Builder, Jit};
+pub use call::{Call, Parameter, This};
+pub use class::{Body, Class, Instance, Member, Role};
 pub use console::{Console, Stream};
-pub use engine::Engine;
-pub use error::{Error, Exception, Result, SyntaxError};
+pub use convert::{FromJs, IntoArguments, IntoJs, Rest};
+pub use engine::{Engine, WeakEngine};
+pub use error::{ConversionError, Error, Exception, Result, SyntaxError};
 pub use files::{FileLoader, read_source};
-pub use module::{ModuleKind, ModuleLoader};
+pub use function::HostFunction;
+pub use handles::{Array, ArrayBuffer, Element, Function, JsString, Object, Type, TypedArray, Uint8Array, Value};
+pub use module::{MemoryLoader, Module, ModuleKind, ModuleLoader};
+pub use serial::Serde;
 pub use surmise_events::{CacheState, DeoptReason, Event, Listener, Printable, Site, Topic};
 pub use surmise_runtime::{InterruptHandle, Tuning};
-pub use value::Value;
+pub use trace::{Trace, Tracer};

@@ -1,6 +1,6 @@
 //! Bounding the time and memory that scripts take.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
 use surmise_runtime::{InterruptHandle, Vm};
@@ -13,7 +13,9 @@ use crate::{Engine, Error, Result};
 pub(crate) struct Clock {
     timeout: Option<Duration>,
     deadline: Cell<Option<Instant>>,
-    alarm: OnceCell<Alarm>,
+    /// What the machine and the alarm were last told.
+    armed: Cell<Option<Instant>>,
+    alarm: RefCell<Option<Alarm>>,
 }
 
 impl Clock {
@@ -21,17 +23,40 @@ impl Clock {
         Clock { timeout, ..Clock::default() }
     }
 
+    /// When a call that starts now must end.
+    #[inline(always)]
+    pub fn due(&self) -> Option<Instant> {
+        let Some(timeout) = self.timeout else { return self.deadline.get() };
+        Instant::now().checked_add(timeout).into_iter().chain(self.deadline.get()).min()
+    }
+
     /// Called when the host enters an engine that is not running.
-    pub fn start(&self, vm: &mut Vm) -> Result<()> {
-        let timeout = self.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
-        let due = timeout.into_iter().chain(self.deadline.get()).min();
-        vm.set_deadline(due);
-        let Some(due) = due else { return Ok(()) };
-        if self.alarm.get().is_none() {
-            _ = self.alarm.set(Alarm::start(vm.interrupt.clone()).map_err(Error::host)?);
+    #[inline(always)]
+    pub fn start(&self, vm: &mut Vm, due: Option<Instant>) -> Result<()> {
+        if due == self.armed.get() { Ok(()) } else { self.arm(vm, due) }
+    }
+
+    fn arm(&self, vm: &mut Vm, due: Option<Instant>) -> Result<()> {
+        if let Some(due) = due {
+            let mut alarm = self.alarm.borrow_mut();
+            if alarm.is_none() {
+                let interrupt = vm.interrupt.clone();
+                *alarm = Some(Alarm::start(move || interrupt.raise()).map_err(Error::host)?);
+            }
+            alarm.as_ref().inspect(|alarm| alarm.set(due));
+            // A deadline that has passed already must not depend on how soon the alarm's thread runs.
+            if self.deadline.get() == Some(due) {
+                vm.interrupt.raise();
+            }
         }
-        self.alarm.get().inspect(|alarm| alarm.set(due));
+        vm.set_deadline(due);
+        self.armed.set(due);
         Ok(())
+    }
+
+    /// Ends the alarm's thread.
+    pub fn retire(&self) {
+        self.alarm.take();
     }
 }
 
@@ -39,12 +64,12 @@ impl Engine {
     /// From the host's next call on, any script that runs past `deadline` ends with [`Error::TimedOut`], until the
     /// deadline is changed. Unlike a [timeout](crate::Builder::timeout), it spans any number of calls.
     pub fn set_deadline(&self, deadline: Option<Instant>) {
-        self.clock().deadline.set(deadline);
+        self.machine.lock().clock.deadline.set(deadline);
     }
 
     /// Lets any thread end this engine's script with [`Error::Interrupted`].
     pub fn interrupt_handle(&self) -> Result<InterruptHandle> {
-        self.enter(|vm| Ok(vm.interrupt_handle()))
+        if self.machine.is_closed() { Err(Error::EngineDropped) } else { Ok(self.machine.interrupter.clone()) }
     }
 
     /// Changes the [heap limit](crate::Builder::heap_limit).

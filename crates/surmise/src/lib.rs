@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 pub use surmise_embed::*;
+#[cfg(feature = "macros")]
+pub use surmise_macros::{Trace, class};
 use surmise_runtime::{Hooks, Vm};
 
 /// Starts to describe an [`Engine`].

@@ -105,9 +105,8 @@ fn another_thread_interrupts() {
     for jit in MODES {
         let engine = surmise::builder().jit(jit).build();
         let (handle, (started, start)) = (engine.interrupt_handle().unwrap(), mpsc::channel());
-        let signal =
-            engine.function("signal", move |engine, _| started.send(()).map_err(Error::host).and(engine.global()));
-        engine.global().unwrap().set("signal", &signal.unwrap()).unwrap();
+        let signal = engine.function("signal", move || started.send(()).map_err(Error::host));
+        engine.global().unwrap().set("signal", signal.unwrap()).unwrap();
         let other = thread::spawn(move || start.recv().map(|()| handle.interrupt()));
         let result = run(&engine, "for (let i = 0; ; i++) if (i === 1e5) signal()");
         assert!(matches!(result, Err(Error::Interrupted)), "{jit:?}: {result:?}");
@@ -132,9 +131,8 @@ fn an_early_interrupt_ends_the_next_script_unless_it_is_withdrawn() {
 #[test]
 fn a_timeout_applies_to_each_call_and_a_host_function_cannot_swallow_it() {
     let engine = surmise::builder().timeout(10 * MOMENT).build();
-    let ignore = engine
-        .function("ignore", |engine, _| run(engine, "for (;;);").map_or_else(|_| engine.global(), |()| unreachable!()));
-    engine.global().unwrap().set("ignore", &ignore.unwrap()).unwrap();
+    let ignore = engine.function("ignore", |engine: &Engine| run(engine, "for (;;);").is_err());
+    engine.global().unwrap().set("ignore", ignore.unwrap()).unwrap();
     for script in ["for (;;);", "ignore(); escaped = true"] {
         assert!(matches!(run(&engine, script), Err(Error::TimedOut)), "{script}");
         assert_usable(&engine, script);
@@ -151,7 +149,7 @@ fn what_was_in_mid_flight_is_left_in_a_defined_state() {
     assert!(matches!(run_for(&engine, MOMENT, || run(&engine, "running.next()")), Err(Error::TimedOut)));
     assert_eq!(text(&engine, "[running.next().done, paused.next().value]"), "true,2");
     for (index, module) in ["for (;;);", "await 0; for (;;);", "for (;;) await 0"].into_iter().enumerate() {
-        let result = run_for(&engine, MOMENT, || engine.run_module(module, &format!("stopped{index}.mjs")));
+        let result = run_for(&engine, MOMENT, || engine.run_module(module, &format!("stopped{index}.mjs")).map(drop));
         assert!(matches!(result, Err(Error::TimedOut)), "{module}: {result:?}");
         engine.run_module("await 0", &format!("next{index}.mjs")).unwrap();
         assert_usable(&engine, module);

@@ -80,5 +80,5 @@ fn a_loop_at_the_top_of_a_script_or_an_eval_is_optimized() {
 fn a_module_with_top_level_await_is_optimized() {
     let source = "export let sum = 0; globalThis.results = [];
         for (let n = 0; n < 40; n++) results.push(sum += await n, typeof import.meta)";
-    check(source, "", |observed| observed.engine.run_module(source, "main").unwrap());
+    check(source, "", |observed| _ = observed.engine.run_module(source, "main").unwrap());
 }

@@ -64,6 +64,7 @@ pub(crate) fn install(vm: &mut Vm, console: Arc<dyn Console>) {
 
 fn print(vm: &mut Vm, args: &Args, stream: Stream) -> JsResult {
     let text = format::format(vm, args.all())?;
-    vm.state::<State>().console.as_ref().expect("it was installed").line(stream, &text);
+    let console = vm.state::<State>().console.as_ref().expect("it was installed");
+    crate::shield::shield(|| console.line(stream, &text)).map_err(|error| error.throw(vm))?;
     Ok(Value::UNDEFINED)
 }

@@ -57,7 +57,7 @@ fn object_with(vm: &mut Vm, members: &'static [Member]) -> Value {
 fn print(vm: &mut Vm, args: &Args) -> JsResult {
     let words = args.all().iter().map(|&value| Ok(vm.to_string(value)?.to_lossy()));
     let text = words.collect::<JsResult<Vec<_>>>()?.join(" ");
-    Host::of(vm).output.line(Stream::Output, &text);
+    crate::shield::shield(|| Host::of(vm).output.line(Stream::Output, &text)).map_err(|error| error.throw(vm))?;
     Ok(Value::UNDEFINED)
 }
 
