@@ -72,7 +72,7 @@ pub(crate) fn construct_dynamic(vm: &mut Vm, args: &Args, kind: FunctionKind) ->
     let mut length = 0;
     for &argument in args.all() {
         let string = vm.to_string(argument)?;
-        length += string.len();
+        length += string.read(vm)?.len();
         strings.push(vm, string.into());
     }
     if length > Str::MAX_LEN {

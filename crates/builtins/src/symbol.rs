@@ -97,11 +97,7 @@ fn this_symbol(vm: &mut Vm, args: &Args) -> JsResult<Gc<Symbol>> {
 
 /// `Symbol(description)`
 pub(crate) fn descriptive_string(vm: &mut Vm, symbol: Gc<Symbol>) -> JsResult<Gc<Str>> {
-    let mut text = StrBuilder::default();
-    text.push_str("Symbol(");
-    if let Some(description) = symbol.description() {
-        text.push(description.units(vm));
-    }
-    text.push_str(")");
-    vm.finish_string(&text)
+    let [open, close] = ["Symbol(", ")"].map(|text| vm.new_string(text));
+    let front = symbol.description().map_or(Ok(open), |description| vm.concat(open, description))?;
+    vm.concat(front, close)
 }

@@ -46,16 +46,9 @@ fn rewrite(
     convert: impl Fn(&mut Vm, &mut Output, Units<'_>, usize) -> JsResult<usize>,
 ) -> JsResult {
     let string = vm.to_string(args.get(0))?;
-    let units = string.units(vm);
-    let next_special = |from: usize| {
-        let offset = match units {
-            Units::Latin1(narrow) => narrow[from..].iter().position(|&unit| is_special(unit.into())),
-            Units::Utf16(wide) => wide[from..].iter().position(|&unit| is_special(unit)),
-        };
-        offset.map(|offset| from + offset)
-    };
+    let units = string.read(vm)?;
     let (mut output, mut copied) = (None, 0);
-    while let Some(special) = next_special(copied) {
+    while let Some(special) = vm.pass(|watch| watch.find_unit(units, copied, &is_special))? {
         let output = output.get_or_insert_with(|| Output::with_capacity(2 * units.len()));
         output.push(vm, units.slice(copied..special))?;
         copied = convert(vm, output, units, special)?;

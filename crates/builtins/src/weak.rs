@@ -106,13 +106,13 @@ fn construct_reference(vm: &mut Vm, args: &Args) -> JsResult {
     vm.require_new(args, "WeakRef")?;
     let target = expect_mortal(vm, args.get(0), "WeakRef")?;
     let prototype = vm.prototype_for(args.new_target(), Standard::WeakRefPrototype)?;
-    vm.keep_during_job(target);
+    vm.keep_during_job(target)?;
     Ok(vm.new_instance(prototype, WeakRef { target }).into())
 }
 
 fn deref(vm: &mut Vm, args: &Args) -> JsResult {
     let target = vm.expect_instance::<WeakRef>(args.this(), "WeakRef.prototype.deref")?.target;
-    vm.keep_during_job(target);
+    vm.keep_during_job(target)?;
     Ok(target)
 }
 
@@ -226,6 +226,7 @@ fn unregister(vm: &mut Vm, args: &Args) -> JsResult {
     };
     registry.by_token.edit(vm).0.remove(vm, token);
     for (registration, ()) in group.iter() {
+        vm.pass(Watch::check)?;
         let probe = Probe::new(vm, registration);
         registry.registrations.edit(vm).remove(vm, probe);
     }

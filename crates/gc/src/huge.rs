@@ -65,8 +65,11 @@ impl HugeSpace {
     }
 }
 
-/// Copies from one cell to another, and may leave zeroes behind. Where the system can move pages, and both ranges are
-/// equally far into their cells, this takes next to no time or memory however large they are.
+/// See [`move_contents`].
+pub const MOVE_ALIGNMENT: usize = CHUNK_BYTES;
+
+/// Copies from one cell to another, and may leave zeroes behind. Where the system can move pages, this takes next to
+/// no time or memory, provided that the offsets into the cells differ by a multiple of [`MOVE_ALIGNMENT`].
 ///
 /// # Safety
 /// Each range must lie in a live cell of its own.

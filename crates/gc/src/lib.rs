@@ -25,7 +25,7 @@ mod tracer;
 
 pub use cell::{Age, CellPtr, Header, POISON};
 pub use heap::{Bump, Heap, Stats};
-pub use huge::move_contents;
+pub use huge::{MOVE_ALIGNMENT, move_contents};
 pub use interrupt::Interrupt;
 pub use policy::Collection;
 pub use size_class::SizeClass;

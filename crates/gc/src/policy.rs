@@ -37,6 +37,10 @@ pub(crate) struct Policy {
     /// to old cells, and only a full collection can tell which.
     unconfirmed_bytes: usize,
     minors_since_full: u32,
+    /// The last full collection freed much, so the heap fills up to its budget whatever minor ones do.
+    old_cells_die: bool,
+    /// Young cells are living too long for minor collections to free them, so the next one is full.
+    skips_minors: bool,
     is_due: bool,
 }
 
@@ -55,6 +59,8 @@ impl Policy {
             old_external_bytes: 0,
             unconfirmed_bytes: 0,
             minors_since_full: 0,
+            old_cells_die: false,
+            skips_minors: false,
             is_due: false,
         }
     }
@@ -100,6 +106,7 @@ impl Policy {
         let budget = match self.running {
             Some(_) => self.next_slice,
             None if self.stress => self.stress_nursery(),
+            None if self.skips_minors => self.headroom(),
             None => self.nursery_budget,
         };
         self.is_due |= self.young_bytes >= budget || !self.has_room(0);
@@ -139,6 +146,7 @@ impl Policy {
 
     fn needs_full(&self) -> bool {
         self.old_bytes() >= self.old_budget
+            || (self.skips_minors && self.young_bytes >= self.headroom())
             || self.unconfirmed_bytes >= self.old_budget
             || !self.is_under_limit(self.unconfirmed_bytes)
             || self.ceiling.is_reached()
@@ -149,13 +157,17 @@ impl Policy {
     pub(crate) fn collected(&mut self, kind: Collection, cell_bytes: usize, retained_bytes: usize) {
         match kind {
             Collection::Minor => {
-                self.resize_nursery(cell_bytes - self.old_cell_bytes);
+                let promoted = cell_bytes - self.old_cell_bytes;
+                self.skips_minors = self.old_cells_die && promoted > LARGEST_NURSERY / 4 * 3;
+                self.resize_nursery(promoted);
                 self.old_cell_bytes = cell_bytes;
                 self.old_external_bytes = self.old_external_bytes.saturating_add(retained_bytes);
                 self.unconfirmed_bytes = self.unconfirmed_bytes.saturating_sub(retained_bytes);
                 self.minors_since_full = self.minors_since_full.saturating_add(1);
             }
             Collection::Full => {
+                self.old_cells_die = cell_bytes < self.old_cell_bytes.saturating_add(self.young_bytes) / 3 * 2;
+                self.skips_minors = false;
                 self.old_cell_bytes = cell_bytes;
                 self.old_external_bytes = retained_bytes;
                 self.minors_since_full = 0;

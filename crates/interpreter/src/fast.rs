@@ -70,7 +70,7 @@ pub fn compare(op: Comparison, a: Value, b: Value, seen: &mut Operands) -> Optio
 
 #[inline(never)]
 fn order_strings(a: Value, b: Value, seen: &mut Operands) -> Option<Ordering> {
-    let order = a.as_string()?.flat_units()?.cmp(&b.as_string()?.flat_units()?);
+    let order = a.as_string().filter(|a| a.len() <= Watch::PIECE)?.flat_units()?.cmp(&b.as_string()?.flat_units()?);
     seen.note(Types::STRING);
     Some(order)
 }
@@ -83,7 +83,8 @@ fn equal(strict: bool, a: Value, b: Value, seen: &mut Operands) -> Option<bool> 
     if a == b {
         Some(true)
     } else if let Some((a, b)) = a.as_string().zip(b.as_string()) {
-        Some(!(a.is_atom() && b.is_atom()) && a.len() == b.len() && a.flat_units()? == b.flat_units()?)
+        let is_same = || Some(a.flat_units().filter(|a| a.len() <= Watch::PIECE)? == b.flat_units()?);
+        Some(!(a.is_atom() && b.is_atom()) && a.len() == b.len() && is_same()?)
     } else if left == right {
         (left != Types::BIGINT).then_some(!strict && left == Types::NULLISH)
     } else {

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hasher};
 use surmise_gc::Heap;
 
 use crate::shards::Shards;
-use crate::{Gc, Key, Store, Str, StrBuilder, Units, Visitor};
+use crate::{Abandoned, Gc, Key, Store, Str, StrBuilder, Units, Visitor, Watch};
 
 pub(crate) struct Atoms {
     table: Shards<Gc<Str>>,
@@ -44,6 +44,14 @@ impl Atoms {
             Units::Utf16(wide) => std::hash::Hash::hash_slice(wide, &mut hasher),
         }
         (hasher.finish() as u32).max(1)
+    }
+
+    /// The hash of the pieces' hashes, for text that is longer than one.
+    #[cold]
+    fn hash_long(&self, watch: &Watch, units: Units<'_>) -> Result<u32, Abandoned> {
+        let mut hasher = self.hasher.build_hasher();
+        watch.in_pieces(units.len(), |piece| hasher.write_u32(self.hash(units.slice(piece))))?;
+        Ok((hasher.finish() as u32).max(1))
     }
 
     pub fn trace(&mut self, visitor: &mut Visitor) {
@@ -90,48 +98,81 @@ impl Store {
     #[inline(always)]
     pub fn string_hash(&mut self, string: Gc<Str>) -> u32 {
         if string.hash.get() == 0 {
-            self.compute_hash(string);
+            self.regardless(|store| store.compute_hash(string));
         }
         string.hash.get()
     }
 
-    fn compute_hash(&mut self, string: Gc<Str>) {
-        let units = string.units(self);
-        string.hash.set(self.atoms.hash(units));
+    #[inline(always)]
+    pub(crate) fn watched_hash(&mut self, string: Gc<Str>) -> Result<u32, Abandoned> {
+        if string.hash.get() == 0 {
+            self.compute_hash(string)?;
+        }
+        Ok(string.hash.get())
+    }
+
+    fn compute_hash(&mut self, string: Gc<Str>) -> Result<(), Abandoned> {
+        let units = string.watched_units(self)?;
+        let is_short = units.len() <= Watch::PIECE;
+        string.hash.set(if is_short { self.atoms.hash(units) } else { self.atoms.hash_long(&self.watch, units)? });
+        Ok(())
     }
 
     #[inline]
     pub fn intern(&mut self, string: Gc<Str>) -> Gc<Str> {
-        string.known_atom().unwrap_or_else(|| self.intern_unknown(string))
+        string.known_atom().unwrap_or_else(|| self.regardless(|store| store.intern_unknown(string)))
     }
 
-    fn intern_unknown(&mut self, string: Gc<Str>) -> Gc<Str> {
-        let hash = self.string_hash(string);
+    /// Does whatever would take long in making a key of the string.
+    #[inline(always)]
+    pub fn prepare_key(&mut self, string: Gc<Str>) -> Result<(), Abandoned> {
+        if string.len() > Watch::PIECE && string.known_atom().is_none() {
+            self.intern_unknown(string)?;
+        }
+        Ok(())
+    }
+
+    fn intern_unknown(&mut self, string: Gc<Str>) -> Result<Gc<Str>, Abandoned> {
+        let hash = self.watched_hash(string)?;
         let units = string.units(self);
-        let atom = self.find_or_add(units, hash, Some(string).filter(|string| string.owns_units()));
+        let atom = self.find_or_add(units, hash, Some(string).filter(|string| string.owns_units()))?;
         if atom != string && atom.has(Str::WIDE) == string.has(Str::WIDE) {
             string.data.set(atom.data.get());
             string.add_flags(Str::FORWARDED | (atom.header().extra.get() & Str::INDEX));
             self.barrier(string);
         }
-        atom
+        Ok(atom)
     }
 
     pub fn intern_units(&mut self, units: Units<'_>) -> Gc<Str> {
-        self.find_or_add(units, self.atoms.hash(units), None)
+        self.regardless(|store| store.watched_intern_units(units))
+    }
+
+    #[inline]
+    pub fn watched_intern_units(&mut self, units: Units<'_>) -> Result<Gc<Str>, Abandoned> {
+        let is_short = units.len() <= Watch::PIECE;
+        let hash = if is_short { self.atoms.hash(units) } else { self.atoms.hash_long(&self.watch, units)? };
+        self.find_or_add(units, hash, None)
     }
 
     #[inline(always)]
-    fn find_or_add(&mut self, units: Units<'_>, hash: u32, flat: Option<Gc<Str>>) -> Gc<Str> {
-        let same = |atom: &Gc<Str>| atom.hash.get() == hash && atom.flat_units() == Some(units);
+    fn find_or_add(&mut self, units: Units<'_>, hash: u32, flat: Option<Gc<Str>>) -> Result<Gc<Str>, Abandoned> {
         if !self.atoms.unswept.is_empty() {
             self.atoms.sweep_shard(Shards::<()>::number_for(widen(hash)));
         }
-        if let Some(&atom) = self.atoms.table.table_for(widen(hash)).find(widen(hash), same) {
-            return atom;
+        for &atom in self.atoms.table.table_for(widen(hash)).iter_hash(widen(hash)) {
+            if let Some(known) = atom.flat_units().filter(|_| atom.hash.get() == hash)
+                && self.watch.same_text(known, units)?
+            {
+                return Ok(atom);
+            }
         }
-        let atom = flat.unwrap_or_else(|| self.new_flat([units]));
-        self.add_atom(atom, hash)
+        let atom = match flat {
+            Some(flat) => flat,
+            None if units.len() > Watch::PIECE => self.try_string_from(units)?,
+            None => self.new_flat([units]),
+        };
+        Ok(self.add_atom(atom, hash))
     }
 
     fn add_atom(&mut self, atom: Gc<Str>, hash: u32) -> Gc<Str> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use surmise_gc::Header;
 
-use crate::{Boxed, Gc, Instance, Kind, Store, Trace, Visitor};
+use crate::{Abandoned, Boxed, Gc, Instance, Kind, Store, Trace, Visitor};
 
 /// A cell of zeroed bytes, aligned to 8.
 #[repr(C)]
@@ -32,6 +32,21 @@ impl Gc<Bytes> {
 }
 
 impl Store {
+    /// Temporary items for a built-in, each made by `item`. Unlike a `Vec`, they count toward the limit and cost
+    /// nothing to drop. They last while a local variable points at them, and keep nothing alive.
+    #[inline]
+    pub fn scratch<'a, T: Copy>(&mut self, len: usize, item: impl Fn(usize) -> T) -> Result<&'a mut [T], Abandoned> {
+        const { assert!(align_of::<T>() <= 8) };
+        let items = self.new_bytes(len * size_of::<T>()).data().cast::<T>();
+        for index in 0..len {
+            self.watch.check_at(index)?;
+            // SAFETY: the cell is aligned and large enough.
+            unsafe { items.add(index).write(item(index)) };
+        }
+        // SAFETY: as above, and all have been written.
+        Ok(unsafe { std::slice::from_raw_parts_mut(items, len) })
+    }
+
     pub fn new_bytes(&mut self, len: usize) -> Gc<Bytes> {
         let bytes = self.allocate::<Bytes>(Kind::Bytes, len);
         // SAFETY: the cell is fresh.

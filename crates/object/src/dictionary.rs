@@ -9,7 +9,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use crate::key_table::{Entry, KeyTable};
-use crate::{Attributes, Boxed, Gc, Key, Object, Property, Shape, Store, Value, Visitor, Watchpoint};
+use crate::storage::Storage;
+use crate::{Abandoned, Attributes, Boxed, Gc, Key, Object, Property, Shape, Store, Value, Visitor, Watchpoint};
 
 #[derive(Default)]
 pub(crate) struct Dictionary {
@@ -28,8 +29,9 @@ pub(crate) struct Dictionary {
     chain_change: Watchpoint,
     /// The prototypes that inherit directly from this one. Weak.
     heirs: Vec<Gc<Boxed<Shape>>>,
-    /// The keys that are indices, once something has needed them in order.
-    indices: Option<BTreeSet<u32>>,
+    /// The indices among the first `ordered` entries, which grows when something needs them in order.
+    indices: BTreeSet<u32>,
+    ordered: usize,
 }
 
 /// A dictionary that has needed this many new ids is a hash map, and not worth caching.
@@ -175,23 +177,46 @@ impl Store {
         let shape = self.before_change(object, |state| state.absence_cached && key.as_index().is_none());
         shape.table().push(Entry { key, attributes, overwritten: false, field: None });
         shape.edit(self).count += 1;
-        if let Some((indices, index)) = shape.state().indices.as_mut().zip(key.as_index()) {
-            indices.insert(index);
-        }
         self.heap.charge(KeyTable::ENTRY_BYTES);
         shape
+    }
+
+    /// Adds `count` elements as properties: all of them, or none if that is abandoned.
+    pub(crate) fn add_all_to_dictionary(
+        &mut self,
+        object: Gc<Object>,
+        count: usize,
+        elements: impl Iterator<Item = (Key, Value)>,
+    ) -> Result<(), Abandoned> {
+        let shape = self.before_change(object, |_| false);
+        let (known, inline, slots) = (shape.slot_count(), usize::from(shape.inline), object.slots.get());
+        let outer = (known + count).saturating_sub(inline);
+        if outer > slots.capacity() {
+            object.slots.set(slots.resized(self, slots.capacity(), outer));
+            self.barrier(object);
+        }
+        shape.table().entries.reserve(count);
+        for (turn, (key, value)) in elements.enumerate() {
+            self.watch.check_at(turn).inspect_err(|_| shape.table().forget_from(known))?;
+            shape.table().push(Entry { key, attributes: Attributes::DEFAULT, overwritten: false, field: None });
+            object.set_slot(self, shape.slot(known + turn), value);
+        }
+        shape.edit(self).count += count as u32;
+        self.heap.charge(count * KeyTable::ENTRY_BYTES);
+        Ok(())
     }
 
     pub fn remove_from_dictionary(&mut self, object: Gc<Object>, property: Property) {
         let shape = self.before_change(object, |state| state.presence_cached && property.key.as_index().is_none());
         shape.table().remove(property.position as usize).field.inspect(|field| field.removal.fire());
         object.set_slot(self, property.slot, Value::UNDEFINED);
-        if let Some((indices, index)) = shape.state().indices.as_mut().zip(property.key.as_index()) {
-            indices.remove(&index);
+        if let Some(index) = property.key.as_index() {
+            shape.state().indices.remove(&index);
         }
         shape.state().gaps += 1;
         if shape.state().gaps > 8.max(shape.count / 2) {
-            self.close_gaps(object);
+            // Gaps do no harm, so this can wait.
+            _ = self.compact_dictionary(object, |_| true);
         }
     }
 
@@ -200,31 +225,53 @@ impl Store {
         &self,
         object: Gc<Object>,
         range: Range<u32>,
-    ) -> impl DoubleEndedIterator<Item = u32> + use<'a> {
+    ) -> Result<impl DoubleEndedIterator<Item = u32> + use<'a>, Abandoned> {
         let shape = self.shape_of(object);
-        let list = || shape.properties().filter_map(|property| property.key.as_index()).collect();
         // A shared shape has no indices.
-        let indices =
-            (shape.is_dictionary() && !range.is_empty()).then(|| &*shape.state().indices.get_or_insert_with(list));
-        indices.map(|indices| indices.range(range)).unwrap_or_default().copied()
+        if !shape.is_dictionary() || range.is_empty() {
+            return Ok(std::collections::btree_set::Range::default().copied());
+        }
+        let state = shape.state();
+        let unordered = &shape.entries()[state.ordered..];
+        self.watch.in_pieces(unordered.len(), |piece| {
+            state.ordered += piece.len();
+            state.indices.extend(unordered[piece].iter().filter_map(|entry| entry.key.as_index()));
+        })?;
+        Ok(state.indices.range(range).copied())
     }
 
-    fn close_gaps(&mut self, object: Gc<Object>) {
+    /// Closes the gaps, and drops the properties that are not to be kept. Changes nothing if it is abandoned.
+    pub(crate) fn compact_dictionary(
+        &mut self,
+        object: Gc<Object>,
+        is_kept: impl Fn(&Entry) -> bool,
+    ) -> Result<(), Abandoned> {
         let shape = self.before_change(object, |state| state.presence_cached);
-        let mut kept = Vec::new();
-        for (position, entry) in std::mem::take(&mut shape.table().entries).into_iter().enumerate() {
-            let value = object.slot(shape.slot(position));
-            object.set_slot(self, shape.slot(position), Value::UNDEFINED);
-            if entry.key != Key::NONE {
-                object.set_slot(self, shape.slot(kept.len()), value);
-                entry.field.as_ref().inspect(|field| field.removal.fire());
-                kept.push(entry);
+        let (inline, mut count) = (usize::from(shape.inline), 0);
+        let is_kept = |entry: &&Entry| entry.key != Key::NONE && is_kept(entry);
+        let entries = shape.entries();
+        self.watch.in_pieces(entries.len(), |piece| count += entries[piece].iter().filter(is_kept).count())?;
+        let (mut table, outer) = (KeyTable::with_capacity(count), Storage::new(self, count.saturating_sub(inline)));
+        let mut inner = vec![Value::UNDEFINED; inline];
+        for (position, entry) in entries.iter().enumerate() {
+            self.watch.check_at(position)?;
+            entry.field.as_ref().inspect(|field| field.removal.fire());
+            if is_kept(&entry) {
+                let next = table.entries.len();
+                let slot = next.checked_sub(inline).map_or_else(|| &mut inner[next], |next| &mut outer.values()[next]);
+                *slot = object.slot(shape.slot(position));
+                table.push(entry.clone());
             }
         }
-        shape.edit(self).count = kept.len() as u32;
-        *shape.table() = KeyTable::from_entries(kept);
-        shape.state().gaps = 0;
-        shape.state().traced.set(0);
+        inner.into_iter().enumerate().for_each(|(position, value)| object.set_slot(self, shape.slot(position), value));
+        object.slots.set(outer);
+        self.barrier(object);
+        shape.edit(self).count = count as u32;
+        *shape.table() = table;
+        let state = shape.state();
+        (state.gaps, state.ordered, state.indices) = (0, 0, BTreeSet::new());
+        state.traced.set(0);
+        Ok(())
     }
 
     /// Also makes every cache and all compiled code forget the property.

@@ -9,7 +9,7 @@ use std::cell::Cell;
 
 use crate::short::copy_values;
 use crate::storage::Storage;
-use crate::{Attributes, Gc, Instance, Key, Kind, Object, Scalar, ShapeId, Store, Value, View};
+use crate::{Abandoned, Attributes, Gc, Instance, Key, Kind, Object, Scalar, ShapeId, Store, Value, View};
 
 /// How a cell answers to an index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -86,6 +86,14 @@ impl Indexing {
         matches!(self, Indexing::Exotic | Indexing::Sparse)
     }
 
+    /// Puts values that this kind admits in the form in which it holds them.
+    #[inline]
+    pub fn adapt(self, values: &mut [Value]) {
+        if self == Indexing::Double {
+            values.iter_mut().for_each(|value| *value = value.as_int().map_or(*value, |int| Value::double(int.into())));
+        }
+    }
+
     /// The narrowest kind of array that can hold `value`.
     #[inline(always)]
     pub fn for_element(value: Value) -> Indexing {
@@ -110,7 +118,7 @@ pub struct Array {
 /// Indices below this never make the elements sparse.
 const ALWAYS_DENSE: usize = 1024;
 /// Dense elements grow to at most this many slots for each one that is present.
-const MAX_SPARSENESS: usize = 32;
+pub(crate) const MAX_SPARSENESS: usize = 32;
 
 impl<T> Gc<T> {
     /// Only for cells that scripts can see.
@@ -189,9 +197,7 @@ impl Gc<Object> {
     pub fn widen_elements(self, to: Indexing) {
         if self.indexing() == Indexing::Int32 && to == Indexing::Double {
             let len = self.dense_len();
-            for value in &mut self.elements.get().values()[..len] {
-                *value = value.as_int().map_or(*value, |int| Value::double(int.into()));
-            }
+            to.adapt(&mut self.elements.get().values()[..len]);
         }
         self.set_indexing(self.indexing().max(to));
     }
@@ -218,7 +224,7 @@ impl Gc<Object> {
             }
             let grown =
                 if elements.capacity() < 1 << 16 { elements.capacity() * 2 + 4 } else { elements.capacity() / 2 * 3 };
-            self.elements.set(elements.resized(store, needed.max(grown)));
+            self.elements.set(elements.resized(store, self.dense_len(), needed.max(grown)));
             store.heap.note_outgrown(elements.capacity() * size_of::<Value>());
             store.barrier(self);
         }
@@ -313,22 +319,26 @@ impl Gc<Array> {
     }
 
     /// Appends another dense array's elements from `start` on to this dense one. They must fit [`Array::MAX_DENSE`].
-    pub fn append(self, store: &mut Store, source: Gc<Array>, start: usize) {
+    pub fn append(self, store: &mut Store, source: Gc<Array>, start: usize) -> Result<(), Abandoned> {
         assert!(self.is_dense() && source.is_dense() && self != source);
-        let (object, more, len) = (self.object(), &source.object().dense_elements()[start..], self.len());
-        if len + more.len() > object.elements.get().capacity() {
-            object.reserve_elements(store, len + more.len());
+        let (object, more) = (self.object(), &source.object().dense_elements()[start..]);
+        if self.len() + more.len() > object.elements.get().capacity() {
+            object.reserve_elements(store, self.len() + more.len());
         }
         if source.indexing() > self.indexing() {
             object.widen_elements(source.indexing());
         }
-        if source.indexing() == Indexing::Int32 && self.indexing() == Indexing::Double {
-            return more.iter().for_each(|&value| self.push(store, value));
-        }
-        // SAFETY: the room was just made, and two arrays never share their storage.
-        unsafe { copy_values(object.elements.get().as_ptr().add(len), more) };
-        self.length.set((len + more.len()) as u32);
         store.barrier(self);
+        let converts = source.indexing() == Indexing::Int32 && self.indexing() == Indexing::Double;
+        store.watch.in_pieces(more.len(), |piece| {
+            let added = &mut object.elements.get().values()[self.len()..][..piece.len()];
+            // SAFETY: the room was just made, and two arrays never share their storage.
+            unsafe { copy_values(added.as_mut_ptr(), &more[piece]) };
+            if converts {
+                Indexing::Double.adapt(added);
+            }
+            self.length.set((self.len() + added.len()) as u32);
+        })
     }
 
     /// Whether dense elements would stay so if the length were set to `len`.
@@ -352,10 +362,12 @@ impl Gc<Array> {
         let (object, new, old) = (self.object(), len as usize, self.len());
         let elements = object.elements.get();
         if self.is_dense() && new < old {
-            elements.values()[new..old].fill(Value::HOLE);
-            if elements.capacity() > 256 && new < elements.capacity() / 8 {
-                object.elements.set(elements.resized(store, new * 2));
+            // Moving what stays is quicker than clearing a vast number of elements.
+            if (elements.capacity() > 256 && new < elements.capacity() / 8) || old - new > 1 << 22 {
+                object.elements.set(elements.resized(store, new, (new * 2).min(old)));
                 store.barrier(object);
+            } else {
+                elements.values()[new..old].fill(Value::HOLE);
             }
         } else if self.is_dense() && new > elements.capacity() {
             if self.can_hold_densely(store, new) {
@@ -397,11 +409,9 @@ impl Gc<Array> {
             if self.object().is_prototype() {
                 store.prototypes_lack_elements.fire();
             }
-            let spare = len / 2 + 2;
-            let grown = Storage::new(store, spare + count + len + len / 4).without_first(spare);
-            grown.values()[count..count + len].copy_from_slice(&elements.values()[..len]);
+            let grown = elements.moved(store, len, count + len / 2 + 2, len + len / 4 + 1);
             store.barrier(self);
-            grown
+            grown.with_room_in_front(count).expect("it was just made")
         });
         self.object.elements.set(opened);
         self.length.set((len + count) as u32);
@@ -452,47 +462,5 @@ impl Store {
         assert!(object.indexing() == Indexing::Object);
         object.elements.set(Storage::starting_with(self, values, 0));
         self.barrier(object);
-    }
-
-    /// Turns dense elements into properties.
-    pub fn make_sparse(&mut self, object: Gc<Object>) {
-        if object.indexing().is_dense() {
-            let elements = object.dense_elements();
-            object.set_indexing(Indexing::Sparse);
-            object.elements.set(Storage::empty());
-            for (index, &value) in elements.iter().enumerate().filter(|(_, value)| !value.is_hole()) {
-                self.add_property(object, Key::index(index as u32), value, Attributes::DEFAULT);
-            }
-        }
-    }
-
-    /// Goes back to dense elements once enough of them are there. Looks only each time that the dictionary doubles.
-    fn consider_dense(&mut self, object: Gc<Object>) {
-        let shape = self.shape_of(object);
-        let array = object.as_array();
-        let plain = object.indexing() == Indexing::Sparse
-            && shape.is_extensible()
-            && array.is_none_or(|array| array.length_is_writable());
-        if !plain || shape.slot_count() < 64 || !shape.slot_count().is_power_of_two() {
-            return;
-        }
-        let indexed: Vec<_> =
-            shape.properties().filter_map(|property| Some((property.key.as_index()? as usize, property))).collect();
-        let needed =
-            indexed.iter().map(|(index, _)| index + 1).chain(array.map(|array| array.len())).max().unwrap_or(0);
-        if needed > (indexed.len() * MAX_SPARSENESS / 2).min(Array::MAX_DENSE)
-            || indexed.iter().any(|(_, property)| property.attributes != Attributes::DEFAULT)
-        {
-            return;
-        }
-        object.elements.set(Storage::new(self, needed));
-        object.set_indexing(if array.is_some() { Indexing::Int32 } else { Indexing::Object });
-        self.barrier(object);
-        for &(index, property) in &indexed {
-            object.set_dense_element(self, index, object.slot(property.slot));
-        }
-        for (_, property) in indexed {
-            self.lookup(object, property.key).inspect(|&moved| self.remove_property(object, moved));
-        }
     }
 }

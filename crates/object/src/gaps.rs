@@ -1,4 +1,5 @@
-//! Finding the elements of an object without a visit to every hole.
+//! Finding the elements of an object without a visit to every hole. Skipping is only a short cut, so if the script is
+//! to be stopped there may be none.
 
 use std::ops::Range;
 
@@ -11,7 +12,8 @@ impl Store {
     /// Narrows `range` from below, past indices at which the ordinary object has no element of its own.
     pub fn skip_leading_holes(&mut self, object: Gc<Object>, range: Range<u32>) -> u32 {
         if object.indexing().may_be_sparse() {
-            return self.sparse_indices(object, range.clone()).next().unwrap_or(range.end);
+            let indices = self.sparse_indices(object, range.clone());
+            return indices.map_or(range.start, |mut indices| indices.next().unwrap_or(range.end));
         }
         let stored = stored_part(object, &range);
         let holes = stored.iter().take(DENSE_REACH).take_while(|value| value.is_hole()).count();
@@ -21,7 +23,8 @@ impl Store {
     /// The same from above: the new end of `range`.
     pub fn skip_trailing_holes(&mut self, object: Gc<Object>, range: Range<u32>) -> u32 {
         if object.indexing().may_be_sparse() {
-            return self.sparse_indices(object, range.clone()).next_back().map_or(range.start, |index| index + 1);
+            let indices = self.sparse_indices(object, range.clone());
+            return indices.map_or(range.end, |mut indices| indices.next_back().map_or(range.start, |last| last + 1));
         }
         let stored = stored_part(object, &range);
         let holes = stored.iter().rev().take(DENSE_REACH).take_while(|value| value.is_hole()).count();

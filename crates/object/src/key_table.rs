@@ -128,6 +128,11 @@ impl KeyTable {
         Some(*position as usize).filter(|&position| position < count)
     }
 
+    /// An empty table that is about to get `count` entries.
+    pub fn with_capacity(count: usize) -> KeyTable {
+        KeyTable { entries: Vec::with_capacity(count), ..KeyTable::default() }
+    }
+
     pub fn push(&mut self, entry: Entry) {
         self.entries.push(entry);
         let len = self.entries.len();
@@ -139,12 +144,21 @@ impl KeyTable {
         if entries.len() > SCAN_LIMIT {
             let hash = |&at: &u32| hasher.hash_one(entries[at as usize].key);
             if start == 0 {
-                *index = Shards::with_capacity(entries.len());
+                *index = Shards::with_capacity(entries.capacity());
             }
             for at in (start as u32..entries.len() as u32).filter(|&at| entries[at as usize].key != Key::NONE) {
                 index.insert(hash(&at), at, hash);
             }
         }
+    }
+
+    /// Takes back entries that were only just pushed, and so have no fields.
+    pub fn forget_from(&mut self, count: usize) {
+        assert!(count <= self.entries.len());
+        // SAFETY: it gets shorter. Dropping the entries one by one would only take time.
+        unsafe { self.entries.set_len(count) };
+        self.index = Shards::default();
+        self.index_from(0);
     }
 
     /// Leaves a gap at `position`.

@@ -19,12 +19,14 @@ mod key;
 mod key_table;
 pub mod layout;
 mod list;
+mod long_text;
 mod marker;
 mod object;
 mod payload;
 mod shape;
 mod shards;
 mod short;
+mod sparse;
 mod storage;
 mod store;
 mod string;
@@ -53,7 +55,7 @@ pub use table::{Cursor, Item, Probe, Table, WeakTable};
 pub use types::Types;
 pub use units::{StrBuilder, Units};
 pub use value::{Unpacked, Value};
-pub use watch::{Abandoned, Watch};
+pub use watch::{Abandoned, End, Watch};
 pub use watchpoint::{Assumptions, Breach, Watchpoint};
 
 #[cfg(doctest)]

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use surmise_gc::Header;
 
 use crate::short::copy_values;
-use crate::{Gc, Key, Kind, Store, Trace, Value, Visitor};
+use crate::{Abandoned, Gc, Key, Kind, Store, Trace, Value, Visitor};
 
 /// A cell with a fixed number of values, at first all holes.
 #[repr(C)]
@@ -151,6 +151,30 @@ impl<T: Word> List<T> {
         // SAFETY: the new cell is larger.
         unsafe { surmise_gc::move_contents(self.base().cast(), grown.tail(), self.len * size_of::<T>()) };
         *self.items.insert(grown)
+    }
+
+    /// Like [`extend`](Self::extend), for any number of items.
+    pub fn watched_extend(&mut self, store: &mut Store, more: &[T]) -> Result<(), Abandoned> {
+        more.chunks(crate::Watch::PIECE).enumerate().try_for_each(|(turn, piece)| {
+            if turn > 0 {
+                store.watch.check()?;
+            }
+            self.extend(store, piece);
+            Ok(())
+        })
+    }
+
+    /// The items in a cell of just their length.
+    pub fn into_values(self, store: &mut Store) -> Gc<Values> {
+        match self.items {
+            Some(items) if items.len() == self.len => items,
+            Some(_) | None => {
+                let values = store.new_values(self.len);
+                // SAFETY: the cell is fresh and has the room, and the list is not used again.
+                unsafe { surmise_gc::move_contents(self.base().cast(), values.tail(), self.len * size_of::<T>()) };
+                values
+            }
+        }
     }
 
     pub fn pop(&mut self) -> Option<T> {

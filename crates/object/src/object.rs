@@ -6,7 +6,9 @@ use surmise_gc::Header;
 
 use crate::short::copy_values;
 use crate::storage::Storage;
-use crate::{Attributes, Boxed, Gc, Indexing, InlineSlots, Key, Kind, Shape, ShapeId, Store, Value, Visitor};
+use crate::{
+    Abandoned, Attributes, Boxed, Gc, Indexing, InlineSlots, Key, Kind, Shape, ShapeId, Store, Value, Visitor,
+};
 
 /// The start of every object. In the header, `word` is the shape, `flags` the [`Indexing`], and `extra` the number
 /// of in-object slots, which follow.
@@ -115,7 +117,7 @@ impl Gc<Object> {
     #[inline(never)]
     pub fn grow_slots(self, store: &mut Store) {
         let slots = self.slots.get();
-        self.slots.set(slots.resized(store, (slots.capacity() * 2).max(4)));
+        self.slots.set(slots.resized(store, slots.capacity(), (slots.capacity() * 2).max(4)));
         store.barrier(self);
     }
 
@@ -294,20 +296,29 @@ impl Store {
 
     /// Makes the object not extensible, and takes `lost` from the attributes of all properties but private ones.
     pub fn restrict(&mut self, object: Gc<Object>, lost: Attributes) {
-        self.make_sparse(object);
+        self.regardless(|store| store.watched_restrict(object, lost));
+    }
+
+    /// Like [`restrict`](Self::restrict). If it is abandoned, some properties may have kept their attributes.
+    pub fn watched_restrict(&mut self, object: Gc<Object>, lost: Attributes) -> Result<(), Abandoned> {
+        self.watched_make_sparse(object)?;
         let shape = self.shape_of(object);
         let restricted = |property: Property| {
             if property.key.is_private() { property.attributes } else { property.attributes - lost }
         };
         if !shape.is_dictionary() {
-            return self.reshape(object, shape.prototype, false, restricted);
+            self.reshape(object, shape.prototype, false, restricted);
+            return Ok(());
         }
         self.retarget_dictionary(object, shape.prototype, false);
-        for property in
-            shape.properties().filter(|&property| restricted(property) != property.attributes).collect::<Vec<_>>()
-        {
-            self.reconfigure_in_dictionary(object, property, restricted(property));
+        for position in 0..shape.slot_count() {
+            self.watch.check_at(position)?;
+            let property = shape.property(position);
+            if property.key != Key::NONE && restricted(property) != property.attributes {
+                self.reconfigure_in_dictionary(object, property, restricted(property));
+            }
         }
+        Ok(())
     }
 
     pub(crate) fn note_prototype(&mut self, object: Gc<Object>) {

@@ -159,8 +159,9 @@ impl Shape {
         }
     }
 
+    /// The key is [`Key::NONE`] where a dictionary has a gap.
     #[inline(always)]
-    fn property(&self, position: usize) -> Property {
+    pub fn property(&self, position: usize) -> Property {
         let entry = &self.entries()[position];
         Property { key: entry.key, attributes: entry.attributes, position: position as u32, slot: self.slot(position) }
     }
@@ -558,22 +559,36 @@ impl Store {
 
     /// An object's keys apart from private names: indices ascending, then strings, then symbols. This is all of
     /// them unless the object is exotic.
-    pub fn stored_keys(&mut self, object: Gc<Object>) -> List<Key> {
+    pub fn stored_keys(&mut self, object: Gc<Object>) -> Result<List<Key>, Abandoned> {
         let shape = self.shape_of(object);
         let mut keys = List::with_capacity(self, shape.slot_count());
-        for (index, _) in object.dense_elements().iter().enumerate().filter(|(_, value)| !value.is_hole()) {
-            keys.push(self, Key::index(index as u32));
+        for (index, value) in object.dense_elements().iter().enumerate() {
+            self.watch.check_at(index)?;
+            if !value.is_hole() {
+                keys.push(self, Key::index(index as u32));
+            }
         }
-        let named = || shape.properties().map(|property| property.key);
         if object.indexing().may_be_sparse() {
-            named().filter(|key| key.as_index().is_some()).for_each(|key| keys.push(self, key));
-            keys.edit(self).sort_unstable_by_key(|key| key.as_index());
+            self.push_keys(shape, &mut keys, |key| key.as_index().is_some())?;
+            let (indices, order) = (keys.edit(self), |key: Key| key.as_index());
+            self.watch.sort(indices, &order, &|run| run.sort_unstable_by_key(|&key| order(key)))?;
         }
         let indices = keys.len();
-        named().filter(|key| key.as_string().is_some()).for_each(|key| keys.push(self, key));
+        self.push_keys(shape, &mut keys, |key| key.as_string().is_some())?;
         if keys.len() - indices < shape.slot_count() {
-            named().filter(|key| key.as_symbol().is_some() && !key.is_private()).for_each(|key| keys.push(self, key));
+            self.push_keys(shape, &mut keys, |key| key.as_symbol().is_some() && !key.is_private())?;
         }
-        keys
+        Ok(keys)
+    }
+
+    #[inline(always)]
+    fn push_keys(&mut self, shape: ShapeCell, keys: &mut List<Key>, wants: fn(Key) -> bool) -> Result<(), Abandoned> {
+        for (position, entry) in shape.entries().iter().enumerate() {
+            self.watch.check_at(position)?;
+            if entry.key != Key::NONE && wants(entry.key) {
+                keys.push(self, entry.key);
+            }
+        }
+        Ok(())
     }
 }

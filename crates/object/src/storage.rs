@@ -77,16 +77,25 @@ impl Storage {
         unsafe { std::slice::from_raw_parts_mut(self.0, self.capacity()) }
     }
 
-    /// The same values with room for at least `capacity`. This storage may be left empty.
+    /// The first `kept` values, with room for at least `capacity`. This storage may be left empty.
     #[inline]
-    pub fn resized(self, store: &mut Store, capacity: usize) -> Storage {
-        let kept = &self.values()[..self.capacity().min(capacity)];
-        if kept.len() <= Storage::LARGE {
-            return Storage::starting_with(store, kept, capacity);
+    pub fn resized(self, store: &mut Store, kept: usize, capacity: usize) -> Storage {
+        if kept <= Storage::LARGE {
+            return Storage::starting_with(store, &self.values()[..kept], capacity);
         }
-        let storage = Storage::new(store, capacity);
+        self.moved(store, kept, 0, capacity)
+    }
+
+    /// Like [`resized`](Self::resized), with room [in front](Self::with_room_in_front) for at least `before` values.
+    pub fn moved(self, store: &mut Store, kept: usize, mut before: usize, capacity: usize) -> Storage {
+        const PERIOD: usize = surmise_gc::MOVE_ALIGNMENT / size_of::<Value>();
+        assert!(kept <= self.capacity().min(capacity));
+        if kept > 16 * PERIOD {
+            before += (!self.prefix().not_dropped as usize).wrapping_sub(before) % PERIOD;
+        }
+        let storage = Storage::new(store, before + capacity).skipping(before);
         // SAFETY: it is fresh, and has the room.
-        unsafe { surmise_gc::move_contents(self.0.cast(), storage.0.cast(), size_of_val(kept)) };
+        unsafe { surmise_gc::move_contents(self.0.cast(), storage.0.cast(), kept * size_of::<Value>()) };
         storage
     }
 
@@ -100,13 +109,22 @@ impl Storage {
     }
 
     pub fn without_first(self, count: usize) -> Storage {
-        let Prefix { capacity, not_dropped } = self.prefix();
-        if count >= capacity as usize {
+        if count >= self.capacity() {
             return Storage::empty();
         }
-        // SAFETY: the new prefix lands on the last value that is dropped, or on the old prefix.
+        self.values()[..count].fill(Value::HOLE);
+        self.skipping(count)
+    }
+
+    /// The first `count` values must be holes, and must not be all.
+    fn skipping(self, count: usize) -> Storage {
+        if count == 0 {
+            return self;
+        }
+        let Prefix { capacity, not_dropped } = self.prefix();
+        // SAFETY: the new prefix lands on the last value that is dropped.
         unsafe {
-            self.0.sub(1).write_bytes(0, count);
+            self.0.sub(1).write(Value::HOLE);
             let rest = self.0.add(count);
             rest.cast::<Prefix>()
                 .sub(1)

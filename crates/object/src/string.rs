@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use surmise_gc::Header;
 
 use crate::short::copy_bytes;
-use crate::{Bytes, Gc, Indexing, Key, Kind, ShapeId, Store, StrBuilder, Units, Visitor};
+use crate::{Abandoned, Bytes, Gc, Indexing, Key, Kind, ShapeId, Store, StrBuilder, Units, Visitor, Watch};
 
 #[repr(C)]
 pub struct Str {
@@ -119,29 +119,61 @@ impl Gc<Str> {
     #[inline(always)]
     pub fn units<'a>(self, store: &mut Store) -> Units<'a> {
         if self.data.get().is_null() {
-            self.flatten(store);
+            self.flatten_regardless(store);
         }
         // SAFETY: it is no rope now.
         unsafe { self.flat_units().unwrap_unchecked() }
     }
 
-    /// Shows `visit` the flat pieces, last first.
+    /// Like [`units`](Self::units), which is for callers that have no way to fail.
     #[inline(always)]
-    fn pieces_reversed<'a>(self, mut visit: impl FnMut(Units<'a>) -> bool) {
+    pub fn watched_units<'a>(self, store: &mut Store) -> Result<Units<'a>, Abandoned> {
+        if self.data.get().is_null() {
+            self.flatten(store)?;
+        }
+        // SAFETY: it is no rope now.
+        Ok(unsafe { self.flat_units().unwrap_unchecked() })
+    }
+
+    #[inline(never)]
+    fn flatten_regardless(self, store: &mut Store) {
+        store.regardless(|store| self.flatten(store));
+    }
+
+    /// Hands the text after the first `skip` units to `copy` with its place, last piece first, for as long as it is
+    /// true that `goes_on`.
+    #[inline(always)]
+    fn copy_backwards(
+        self,
+        skip: usize,
+        goes_on: impl Fn() -> Result<(), Abandoned>,
+        mut copy: impl FnMut(Range<usize>, Units<'_>),
+    ) -> Result<(), Abandoned> {
         let mut pending: SmallVec<[Gc<Str>; 16]> = SmallVec::new();
         // Appending makes ropes whose right halves are flat, and for those the list is not needed.
-        let (mut piece, mut before) = (self, None);
+        let (mut piece, mut before, mut end) = (self, None, self.len());
         loop {
-            let Some(units) = piece.flat_units() else {
+            let Some(mut units) = piece.flat_units() else {
                 let [left, right] = piece.halves();
                 if let Some(earlier) = before.replace(left) {
                     pending.push(earlier);
+                    goes_on()?;
                 }
                 piece = right;
                 continue;
             };
-            let Some(next) = visit(units).then(|| before.take().or_else(|| pending.pop())).flatten() else { return };
+            while units.len() > Watch::PIECE {
+                copy(end - Watch::PIECE..end, units.slice(units.len() - Watch::PIECE..units.len()));
+                (units, end) = (units.slice(0..units.len() - Watch::PIECE), end - Watch::PIECE);
+                goes_on()?;
+            }
+            copy(end - units.len()..end, units);
+            end -= units.len();
+            let Some(next) = (end > skip).then(|| before.take().or_else(|| pending.pop())).flatten() else {
+                return Ok(());
+            };
             piece = next;
+            goes_on()?;
         }
     }
 
@@ -151,30 +183,22 @@ impl Gc<Str> {
             return units.to_lossy();
         }
         let mut units = vec![0; self.len()];
-        self.copy_backwards(0, |range, piece| piece.copy_to_wide(&mut units[range]));
+        _ = self.copy_backwards(0, || Ok(()), |range, piece| piece.copy_to_wide(&mut units[range]));
         String::from_utf16_lossy(&units)
-    }
-
-    /// Hands each piece after the first `skip` units to `copy`, with its place.
-    #[inline(always)]
-    fn copy_backwards(self, skip: usize, mut copy: impl FnMut(Range<usize>, Units<'_>)) {
-        let mut end = self.len();
-        self.pieces_reversed(|piece| {
-            copy(end - piece.len()..end, piece);
-            end -= piece.len();
-            end > skip
-        });
     }
 
     /// A loop that appends to a string and reads it stays linear: the buffer gets spare room the second time that
     /// its text starts a rope, and later ropes are written into that room.
     #[inline(never)]
-    fn flatten(self, store: &mut Store) {
+    fn flatten(self, store: &mut Store) -> Result<(), Abandoned> {
         let width = 1 + usize::from(self.has(Str::WIDE));
         let size = self.len() * width;
-        let mut first = self;
+        let (mut first, is_long) = (self, self.len() > Watch::PIECE);
         while first.data.get().is_null() {
             first = first.halves()[0];
+            if is_long {
+                store.watch.check()?;
+            }
         }
         let extended = first.sole_buffer().filter(|_| first.has(Str::WIDE) == self.has(Str::WIDE));
         let (buffer, skip) = match extended {
@@ -182,24 +206,26 @@ impl Gc<Str> {
             Some(_) if first.len() > self.len() / 2 => (store.new_bytes(size + size / 2), 0),
             _ => (store.new_bytes(size), 0),
         };
-        buffer.header().word.set(size as u32);
+        let goes_on = || if is_long { store.watch.check() } else { Ok(()) };
         // SAFETY: the buffer has `size` bytes, and no string shows the part that is written.
         unsafe {
             let base = buffer.data();
             if width == 2 {
-                self.copy_backwards(skip, |at, piece| {
+                self.copy_backwards(skip, goes_on, |at, piece| {
                     piece.copy_to_wide(std::slice::from_raw_parts_mut(base.cast::<u16>().add(at.start), at.len()))
-                });
+                })?;
             } else {
-                self.copy_backwards(skip, |at, piece| {
+                self.copy_backwards(skip, goes_on, |at, piece| {
                     piece.copy_to_narrow(std::slice::from_raw_parts_mut(base.add(at.start), at.len()))
-                });
+                })?;
             }
             self.links().left.set(Some(buffer.cast()));
         }
+        buffer.header().word.set(size as u32);
         self.links().right.set(None);
         self.data.set(buffer.data());
         store.barrier(self);
+        Ok(())
     }
 
     /// The buffer whose whole used part this string shows.
@@ -230,12 +256,23 @@ impl Gc<Str> {
 
     #[inline(always)]
     pub fn equals(self, store: &mut Store, other: Gc<Str>) -> bool {
-        self == other
-            || (self.len() == other.len() && !(self.is_atom() && other.is_atom()) && self.same_units(store, other))
+        self == other || (self.may_equal(other) && store.regardless(|store| self.same_units(store, other)))
     }
 
-    fn same_units(self, store: &mut Store, other: Gc<Str>) -> bool {
-        self.units(store) == other.units(store)
+    /// Like [`equals`](Self::equals), which is for callers that have no way to fail.
+    #[inline(always)]
+    pub fn watched_equals(self, store: &mut Store, other: Gc<Str>) -> Result<bool, Abandoned> {
+        Ok(self == other || (self.may_equal(other) && self.same_units(store, other)?))
+    }
+
+    #[inline(always)]
+    fn may_equal(self, other: Gc<Str>) -> bool {
+        self.len() == other.len() && !(self.is_atom() && other.is_atom())
+    }
+
+    fn same_units(self, store: &mut Store, other: Gc<Str>) -> Result<bool, Abandoned> {
+        let (a, b) = (self.watched_units(store)?, other.watched_units(store)?);
+        store.watch.same_text(a, b)
     }
 }
 
@@ -253,11 +290,22 @@ impl Store {
     /// A narrow string of `len` units, which `fill` writes. That must not be more than [`Str::MAX_LEN`].
     #[inline(always)]
     pub fn new_latin1(&mut self, len: usize, fill: impl FnOnce(&mut [u8])) -> Gc<Str> {
-        let string = self.allocate_string(len, 0, len);
+        // SAFETY: the units are bytes.
+        let (string, units) = unsafe { self.blank_string(len) };
+        fill(units);
+        string
+    }
+
+    /// A string of zeroes, with its units for the caller to write before anything reads it.
+    ///
+    /// # Safety
+    /// `U` must be `u8` or `u16`.
+    #[inline(always)]
+    pub(crate) unsafe fn blank_string<'a, U>(&mut self, len: usize) -> (Gc<Str>, &'a mut [U]) {
+        let string = self.allocate_string(len, if size_of::<U>() > 1 { Str::WIDE } else { 0 }, len * size_of::<U>());
         string.data.set(string.tail());
         // SAFETY: the tail has the room, and is zeroed.
-        fill(unsafe { std::slice::from_raw_parts_mut(string.tail(), len) });
-        string
+        (string, unsafe { std::slice::from_raw_parts_mut(string.tail(), len) })
     }
 
     /// A string that holds its own copy of the parts, in the narrowest form.

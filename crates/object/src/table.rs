@@ -7,7 +7,7 @@
 use std::cell::Cell;
 use std::marker::PhantomData;
 
-use crate::{Bytes, Gc, Key, Kind, Store, Trace, Value, Visitor};
+use crate::{Abandoned, Bytes, Gc, Key, Kind, Store, Trace, Value, Visitor};
 
 /// What a table keeps beside each key: a [`Value`], or nothing.
 pub trait Item: Copy + 'static {
@@ -63,6 +63,15 @@ impl Probe {
             }
         } else {
             by_bits(key.as_number().map_or(key, |number| Value::number(number + 0.0)))
+        }
+    }
+
+    /// Like [`new`](Self::new), for a key that may be a long string.
+    #[inline(always)]
+    pub fn watched(store: &mut Store, key: Value) -> Result<Probe, Abandoned> {
+        match key.as_string() {
+            Some(string) => Ok(Probe { key, hash: store.watched_hash(string)?, by_content: true }),
+            None => Ok(Probe::new(store, key)),
         }
     }
 
@@ -223,15 +232,22 @@ impl<V: Item> Table<V> {
     /// A key that is present keeps its place.
     #[inline(always)]
     pub fn insert(&mut self, store: &mut Store, probe: Probe, item: V) {
+        store.regardless(|store| self.watched_insert(store, probe, item));
+    }
+
+    /// Like [`insert`](Self::insert), for a table that may take long to grow.
+    #[inline(always)]
+    pub fn watched_insert(&mut self, store: &mut Store, probe: Probe, item: V) -> Result<(), Abandoned> {
         match self.find(probe) {
             Some((_, position)) => self.overwrite(store, position, item),
             None => {
                 if self.end == self.capacity {
-                    self.rebuild(store);
+                    self.rebuild(store)?;
                 }
                 self.append(Entry { key: probe.key, item, hash: probe.hash, next: 0 });
             }
         }
+        Ok(())
     }
 
     #[inline(always)]
@@ -264,7 +280,8 @@ impl<V: Item> Table<V> {
         let Some(found) = self.find(probe) else { return false };
         self.unlink(found);
         if self.live < self.capacity / 8 && self.capacity > 8 * Self::SMALLEST {
-            self.rebuild(store);
+            // Shrinking can wait.
+            _ = self.rebuild(store);
         }
         true
     }
@@ -285,22 +302,26 @@ impl<V: Item> Table<V> {
     }
 
     /// The same entries in the same order, with room to grow.
-    pub fn duplicate(&self, store: &mut Store) -> Table<V> {
+    pub fn duplicate(&self, store: &mut Store) -> Result<Table<V>, Abandoned> {
         let capacity = self.fitting_capacity();
         let storage = Some(store.new_bytes(capacity as usize * Self::BYTES_PER_ENTRY));
         let mut copy = Table { storage, capacity, ..Table::default() };
-        self.live_from(0).for_each(|(_, entry)| copy.append(*entry));
-        copy
+        let entries = self.entries();
+        store.watch.in_pieces(entries.len(), |piece| {
+            entries[piece].iter().filter(|entry| !entry.key.is_hole()).for_each(|entry| copy.append(*entry));
+        })?;
+        Ok(copy)
     }
 
     #[inline(never)]
-    fn rebuild(&mut self, store: &mut Store) {
-        let mut rebuilt = self.duplicate(store);
+    fn rebuild(&mut self, store: &mut Store) -> Result<(), Abandoned> {
+        let mut rebuilt = self.duplicate(store)?;
         (rebuilt.serials, rebuilt.dropped) = (self.serials, self.dropped);
         rebuilt.has_cursors.set(self.has_cursors.get());
         if self.has_cursors.get() && self.live < self.end {
             let serials = store.new_bytes(self.len() * size_of::<u64>());
             for (index, (position, _)) in self.live_from(0).enumerate() {
+                store.watch.check_at(index)?;
                 // SAFETY: there is room for every live entry.
                 unsafe { serials.data().cast::<u64>().add(index).write(self.serial(position)) };
             }
@@ -308,6 +329,7 @@ impl<V: Item> Table<V> {
             rebuilt.dropped += u64::from(self.end - self.live);
         }
         *self = rebuilt;
+        Ok(())
     }
 
     #[inline(always)]

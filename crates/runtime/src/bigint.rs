@@ -66,19 +66,28 @@ impl Vm {
 
     /// `None` if the text spells no integer.
     pub fn parse_bigint(&mut self, string: Gc<Str>) -> JsResult<Option<Big>> {
-        let Some(text) = numeric::trimmed_ascii(string.units(self)) else { return Ok(None) };
-        let (sign, radix, digits) = match (numeric::radix_prefix(&text), &*text) {
+        let units = string.read(self)?;
+        let text = self.trimmed(units)?;
+        let start: Vec<u8> = text.iter().take(2).map(|unit| unit.try_into().unwrap_or(0)).collect();
+        let (sign, radix, first) = match (numeric::radix_prefix(&start), &*start) {
             (_, []) => return Ok(Some(Big::ZERO)),
-            (Some((radix, digits)), _) => (Sign::Plus, radix, digits),
-            (None, [b'-', digits @ ..]) => (Sign::Minus, 10, digits),
-            (None, [b'+', digits @ ..] | digits) => (Sign::Plus, 10, digits),
+            (Some((radix, _)), _) => (Sign::Plus, radix, 2),
+            (None, [b'-', ..]) => (Sign::Minus, 10, 1),
+            (None, start) => (Sign::Plus, 10, usize::from(start[0] == b'+')),
         };
-        let values: Option<Vec<u8>> =
-            digits.iter().map(|&digit| char::from(digit).to_digit(radix).map(|digit| digit as u8)).collect();
-        let Some(values) = values.filter(|values| !values.is_empty()) else { return Ok(None) };
-        let significant = &values[values.iter().take_while(|&&digit| digit == 0).count()..];
+        let value = |unit: u16| char::from_u32(unit.into())?.to_digit(radix).map(|digit| digit as u8);
+        if first == text.len()
+            || self.pass(|watch| watch.find_unit(text, first, |unit| value(unit).is_none()))?.is_some()
+        {
+            return Ok(None);
+        }
+        let first = self.pass(|watch| watch.find_unit(text, first, |unit| unit != b'0'.into()))?;
+        let significant = text.slice(first.unwrap_or(text.len())..text.len());
         self.check_bigint_bits(significant.len().saturating_sub(1) as u64 * u64::from(radix.ilog2()))?;
-        Ok(Some(from_digits(significant, radix) * if sign == Sign::Minus { -1 } else { 1 }))
+        Ok(Some(
+            from_digits(&Vec::from_iter(significant.iter().filter_map(value)), radix)
+                * if sign == Sign::Minus { -1 } else { 1 },
+        ))
     }
 
     pub fn to_bigint(&mut self, value: Value) -> JsResult<Gc<BigInt>> {

@@ -74,7 +74,7 @@ impl Vm {
             Unpacked::Number(number) => Ok(number),
             Unpacked::Null => Ok(0.0),
             Unpacked::Boolean(flag) => Ok(u8::from(flag).into()),
-            Unpacked::String(string) => self.poll().map(|()| numeric::parse_number(string.units(self))),
+            Unpacked::String(string) => self.poll().and_then(|()| self.string_to_number(string)),
             Unpacked::Symbol(_) => Err(self.type_error("Cannot convert a Symbol value to a number")),
             Unpacked::BigInt(_) => Err(self.type_error("Cannot convert a BigInt value to a number")),
             Unpacked::Undefined | Unpacked::Object(_) => Ok(f64::NAN),
@@ -189,7 +189,10 @@ impl Vm {
         let primitive = self.to_primitive(value, Hint::String)?;
         match primitive.as_symbol() {
             Some(symbol) => Ok(symbol.into()),
-            None => self.to_string(primitive).map(|string| self.string_key(string)),
+            None => {
+                let string = self.to_string(primitive)?;
+                self.watched(|store| store.prepare_key(string)).map(|()| self.string_key(string))
+            }
         }
     }
 
@@ -276,12 +279,6 @@ impl Vm {
             TypeName::Function => self.names.function,
         };
         key.to_value(self)
-    }
-
-    /// Makes a string of built text, unless it is too long.
-    #[inline]
-    pub fn finish_string(&mut self, text: &StrBuilder) -> JsResult<Gc<Str>> {
-        if text.len() > Str::MAX_LEN { Err(self.string_too_long()) } else { Ok(self.new_string_from(text.units())) }
     }
 
     #[inline(always)]

@@ -24,9 +24,9 @@ impl Vm {
         mut visit: impl FnMut(&mut Vm, Key, Value) -> JsResult<()>,
     ) -> JsResult<()> {
         let Some(shape) = self.complete_shape(object).filter(|shape| !shape.is_dictionary()) else {
-            for &key in self.own_keys(object)?.iter().filter(|&&key| is_wanted(key)) {
+            for &key in self.own_keys(object)?.iter() {
                 self.poll()?;
-                let value = self.read_enumerable(object, key)?;
+                let value = if is_wanted(key) { self.read_enumerable(object, key)? } else { Value::HOLE };
                 if !value.is_hole() {
                     visit(self, key, value)?;
                 }

@@ -1,7 +1,5 @@
 //! The keys of `for`-`in`.
 
-use hashbrown::HashSet;
-
 use crate::*;
 
 /// The state of one loop. Optimized code steps through it in line while the shape is unchanged.
@@ -24,17 +22,23 @@ impl Trace for Enumeration {
 impl Vm {
     /// The enumerable string keys among a shape's named properties, in order. The shape must not have indices.
     #[inline(always)]
-    pub fn enumerable_names(&mut self, shape: Gc<Boxed<Shape>>) -> Gc<Values> {
+    pub fn enumerable_names(&mut self, shape: Gc<Boxed<Shape>>) -> JsResult<Gc<Values>> {
         // SAFETY: nothing else is stored there.
-        if shape.enumeration.is_hole() { self.list_names(shape) } else { unsafe { shape.enumeration.assume() } }
+        if shape.enumeration.is_hole() { self.list_names(shape) } else { Ok(unsafe { shape.enumeration.assume() }) }
     }
 
-    fn list_names(&mut self, shape: Gc<Boxed<Shape>>) -> Gc<Values> {
-        let listed = shape.properties().filter(|property| property.attributes.contains(Attributes::ENUMERABLE));
-        let names: Vec<Value> = listed.filter_map(|property| property.key.as_string()).map(Value::from).collect();
-        let names = self.new_values_from(&names);
+    fn list_names(&mut self, shape: Gc<Boxed<Shape>>) -> JsResult<Gc<Values>> {
+        let mut names = List::with_capacity(self, shape.slot_count());
+        for position in 0..shape.slot_count() {
+            self.pass(|watch| watch.check_at(position))?;
+            let Property { key, attributes, .. } = shape.property(position);
+            if attributes.contains(Attributes::ENUMERABLE) && key.as_string().is_some() {
+                names.push(self, key);
+            }
+        }
+        let names = names.into_values(self);
         shape.edit(self).enumeration = Value::cell(names);
-        names
+        Ok(names)
     }
 
     /// Whether all of the object's keys are names in its shape.
@@ -48,9 +52,9 @@ impl Vm {
         let object = if value.is_nullish() { None } else { Some(self.to_object(value)?) };
         let (keys, unchanged_shape) = match object {
             None => (self.new_values(0), ShapeId::NONE),
-            Some(object) if self.has_only_names(object) && self.ancestor_with_keys(object).is_none() => {
+            Some(object) if self.has_only_names(object) && self.ancestor_with_keys(object)?.is_none() => {
                 let shape = self.shape_of(object);
-                (self.enumerable_names(shape), if shape.is_dictionary() { ShapeId::NONE } else { shape.id() })
+                (self.enumerable_names(shape)?, if shape.is_dictionary() { ShapeId::NONE } else { shape.id() })
             }
             Some(object) => (self.collect_keys(object)?, ShapeId::NONE),
         };
@@ -58,33 +62,33 @@ impl Vm {
     }
 
     /// The nearest prototype that may have something to enumerate.
-    fn ancestor_with_keys(&mut self, mut object: Gc<Object>) -> Option<Gc<Object>> {
+    fn ancestor_with_keys(&mut self, mut object: Gc<Object>) -> JsResult<Option<Gc<Object>>> {
         while let Some(prototype) = self.shape_of(object).prototype() {
-            if !self.has_only_names(prototype) || !self.enumerable_names(self.shape_of(prototype)).is_empty() {
-                return Some(prototype);
+            if !self.has_only_names(prototype) || !self.enumerable_names(self.shape_of(prototype))?.is_empty() {
+                return Ok(Some(prototype));
             }
             object = prototype;
+            self.pass(Watch::check)?;
         }
-        None
+        Ok(None)
     }
 
     fn collect_keys(&mut self, object: Gc<Object>) -> JsResult<Gc<Values>> {
-        // The list keeps alive the keys that the set only has the bits of.
-        let (mut seen, mut kept, mut listed) = (HashSet::new(), List::new(), List::new());
+        let (mut seen, mut listed) = (KeySet::default(), List::new());
         let (mut member, mut contributor) = (Some(object), Some(object));
         while let Some(object) = member {
             if contributor.is_none_or(|contributor| contributor == object) {
-                contributor = self.ancestor_with_keys(object);
+                contributor = self.ancestor_with_keys(object)?;
             }
             let is_last = !object.kind().is_exotic() && contributor.is_none();
-            for &key in self.own_keys(object)?.iter().filter(|key| key.as_symbol().is_none()) {
+            for &key in self.own_keys(object)?.iter() {
                 self.poll()?;
-                let Some(property) = self.get_own_property(object, key)?.filter(|_| !seen.contains(&key)) else {
+                if key.as_symbol().is_some() {
                     continue;
-                };
-                if !is_last {
-                    seen.insert(key);
-                    kept.push(self, key);
+                }
+                let Some(property) = self.get_own_property(object, key)? else { continue };
+                if if is_last { seen.contains(self, key) } else { !seen.insert(self, key)? } {
+                    continue;
                 }
                 if property.is_enumerable() {
                     let name = key.to_value(self);
@@ -94,8 +98,7 @@ impl Vm {
             self.poll()?;
             member = if is_last { None } else { self.get_prototype(object)? };
         }
-        std::hint::black_box(&kept);
-        Ok(self.new_values_from(&listed))
+        Ok(listed.into_values(self))
     }
 
     /// The next key that the object still has.

@@ -50,6 +50,26 @@ macro_rules! helpers {
     };
 }
 
+impl Helper {
+    /// Whether it can take so long that it gives [`Value::EXCEPTION`] if the script is to be stopped. No handler sees
+    /// that, so it does not count toward the [`reach`](Self::reach).
+    pub fn may_be_stopped(self) -> bool {
+        matches!(self, Helper::StrictlyEqual | Helper::OrderStrings | Helper::Flatten)
+    }
+}
+
+/// For a helper that [may be stopped](Helper::may_be_stopped).
+#[inline(always)]
+fn answer(vm: &mut Vm, work: impl FnOnce(&mut Store) -> Result<Value, Abandoned>) -> Value {
+    work(vm).unwrap_or_else(|abandoned| {
+        // The code has not recorded where it is, so the error gets no stack.
+        let frame = std::mem::take(&mut vm.top_frame);
+        let thrown = vm.or_stop(Err(abandoned));
+        vm.top_frame = frame;
+        Thrown::encode(thrown)
+    })
+}
+
 /// Optimized code does not keep the current realm up to date, but it has recorded where it is.
 #[inline(always)]
 unsafe fn running_context(vm: &mut Vm) -> Gc<Boxed<Context>> {
@@ -153,11 +173,17 @@ helpers! {
         Thrown::encode(vm.to_string(value).map(Value::from))
     }
     StrictlyEqual: Pure |vm, a: Value, b: Value| -> Value {
-        vm.strictly_equal(a, b).into()
+        match a.as_string().zip(b.as_string()) {
+            Some((a, b)) => answer(vm, |store| a.watched_equals(store, b).map(Value::from)),
+            None => vm.strictly_equal(a, b).into(),
+        }
     }
     /// Gives -1, 0 or 1.
     OrderStrings: Pure |vm, a: Gc<Str>, b: Gc<Str>| -> Value {
-        Value::int(a.units(vm).cmp(&b.units(vm)) as i32)
+        answer(vm, |store| {
+            let (a, b) = (a.watched_units(store)?, b.watched_units(store)?);
+            store.watch.order_text(a, b).map(|order| Value::int(order as i32))
+        })
     }
     Truncate: Pure |_vm, double: u64| -> i64 {
         numeric::to_int32(f64::from_bits(double)).into()
@@ -168,9 +194,8 @@ helpers! {
     Typeof: Pure |vm, value: Value| -> Value {
         vm.type_string(Vm::type_name(value))
     }
-    /// Gives the address of the units.
-    Flatten: Allocates |vm, string: Gc<Str>| -> usize {
-        with_units!(string.units(vm), |units| units.as_ptr() as usize)
+    Flatten: Allocates |vm, string: Gc<Str>| -> Value {
+        answer(vm, |store| string.watched_units(store).map(|_| string.into()))
     }
     UnitString: Pure |vm, unit: usize| -> Value {
         vm.unit_string(unit as u16).into()

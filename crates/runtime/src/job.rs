@@ -48,7 +48,10 @@ impl Trace for Jobs {
 impl Jobs {
     /// Forgets the work of a script that was stopped, which would otherwise go on under the next one's limits.
     pub(crate) fn abandon(&mut self) {
-        *self = Jobs { sources: std::mem::take(&mut self.sources), ..Jobs::default() };
+        let (sources, mut queue) = (std::mem::take(&mut self.sources), std::mem::take(&mut self.queue));
+        // Freeing a vast queue takes time, which the next run of jobs has.
+        queue.clear();
+        *self = Jobs { sources, queue, ..Jobs::default() };
     }
 
     pub(crate) fn note_rejection(&mut self, promise: Gc<Instance<Promise>>) {
@@ -100,10 +103,19 @@ impl Vm {
             if self.jobs.queue.is_empty() || turn == 0 {
                 self.ask_job_sources()?;
             }
-            let Some(job) = self.jobs.queue.pop_front() else { return Ok(()) };
+            let Some(job) = self.jobs.queue.pop_front() else { return self.shrink_queue() };
             self.jobs.seen.update(|seen| seen.saturating_sub(1));
             self.in_realm(job.realm, |vm| job.reaction.run(vm, job.outcome))?;
         }
+    }
+
+    #[inline]
+    fn shrink_queue(&mut self) -> JsResult<()> {
+        while let Some(smaller) = self.jobs.queue.capacity().checked_sub(4 * Watch::PIECE) {
+            self.jobs.queue.shrink_to(smaller);
+            self.check_stop()?;
+        }
+        Ok(())
     }
 
     fn ask_job_sources(&mut self) -> JsResult<()> {
@@ -126,10 +138,11 @@ impl Vm {
     }
 
     /// Keeps a value alive until the running script or job ends, as a `WeakRef` must for its target.
-    pub fn keep_during_job(&mut self, value: Value) {
+    pub fn keep_during_job(&mut self, value: Value) -> JsResult<()> {
         let (mut kept, probe) = (std::mem::take(&mut self.jobs.kept), Probe::new(self, value));
-        kept.insert(self, probe, ());
+        let inserted = self.watched(|store| kept.watched_insert(store, probe, ()));
         self.jobs.kept = kept;
+        inserted
     }
 
     /// The reason of the oldest rejected promise that has no handler. Each is given once.

@@ -115,7 +115,7 @@ impl Vm {
 
     /// Ends the script if work that looks at the [`Watch`] was given up.
     #[inline(always)]
-    pub fn or_stop<T>(&mut self, outcome: Result<T, Abandoned>) -> JsResult<T> {
+    pub(crate) fn or_stop<T>(&mut self, outcome: Result<T, Abandoned>) -> JsResult<T> {
         outcome.map_err(|Abandoned| self.stop_after_abandoning())
     }
 
@@ -234,10 +234,12 @@ impl Vm {
         self.reserve(bytes)
     }
 
-    /// Checks that there is room to turn the object's dense elements into properties, which are far larger.
+    /// Turns the object's dense elements into properties, if there is room for those, which are far larger.
     #[inline]
-    pub fn reserve_sparse(&mut self, object: Gc<Object>) -> JsResult<()> {
+    pub fn make_sparse_if_room(&mut self, object: Gc<Object>) -> JsResult<()> {
         const BYTES_PER_PROPERTY: usize = 64;
-        self.reserve(object.dense_elements().iter().filter(|value| !value.is_hole()).count() * BYTES_PER_PROPERTY)
+        let count = self.watched(|store| store.count_dense(object))?;
+        self.reserve(count * BYTES_PER_PROPERTY)?;
+        self.watched(|store| store.watched_make_sparse(object))
     }
 }

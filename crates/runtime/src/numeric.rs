@@ -159,7 +159,7 @@ pub fn is_space(unit: u16) -> bool {
 
 /// The text without white space around it, if that is ASCII.
 #[inline(always)]
-pub fn trimmed_ascii(units: crate::Units<'_>) -> Option<std::borrow::Cow<'_, [u8]>> {
+fn trimmed_ascii(units: crate::Units<'_>) -> Option<std::borrow::Cow<'_, [u8]>> {
     let start = units.iter().position(|unit| !is_space(unit)).unwrap_or(0);
     let end = units.iter().rposition(|unit| !is_space(unit)).map_or(0, |last| last + 1);
     match units.slice(start..end) {

@@ -43,27 +43,28 @@ impl Vm {
             Comparison::GreaterEqual => self.order(a, b)?.is_some_and(Ordering::is_ge),
             Comparison::Equal => self.loosely_equal(a, b)?,
             Comparison::NotEqual => !self.loosely_equal(a, b)?,
-            Comparison::StrictEqual => self.strictly_equal(a, b),
-            Comparison::StrictNotEqual => !self.strictly_equal(a, b),
+            Comparison::StrictEqual => self.watched_equal(a, b)?,
+            Comparison::StrictNotEqual => !self.watched_equal(a, b)?,
         })
     }
 
     #[inline(always)]
     fn order(&mut self, a: Value, b: Value) -> JsResult<Option<Ordering>> {
         match a.as_string().zip(b.as_string()) {
-            Some((a, b)) => Ok(Some(self.order_strings(a, b))),
+            Some((a, b)) => Ok(Some(self.order_strings(a, b)?)),
             None => self.order_converted(a, b),
         }
     }
 
-    fn order_strings(&mut self, a: Gc<Str>, b: Gc<Str>) -> Ordering {
-        a.units(self).cmp(&b.units(self))
+    fn order_strings(&mut self, a: Gc<Str>, b: Gc<Str>) -> JsResult<Ordering> {
+        let (a, b) = (a.read(self)?, b.read(self)?);
+        self.pass(|watch| watch.order_text(a, b))
     }
 
     fn order_converted(&mut self, a: Value, b: Value) -> JsResult<Option<Ordering>> {
         let (a, b) = (self.to_primitive(a, Hint::Number)?, self.to_primitive(b, Hint::Number)?);
         Ok(match (a.unpack(), b.unpack()) {
-            (Unpacked::String(a), Unpacked::String(b)) => Some(self.order_strings(a, b)),
+            (Unpacked::String(a), Unpacked::String(b)) => Some(self.order_strings(a, b)?),
             (Unpacked::BigInt(a), Unpacked::BigInt(b)) => Some((**a).cmp(&b)),
             (Unpacked::BigInt(a), Unpacked::String(b)) => self.parse_bigint(b)?.map(|b| (**a).cmp(&b)),
             (Unpacked::BigInt(a), _) => bigint::compare_with_number(&a, self.to_number(b)?),
@@ -76,7 +77,7 @@ impl Vm {
         if a.is_nullish() || b.is_nullish() {
             Ok(a.is_nullish() && b.is_nullish())
         } else if Types::of(a) == Types::of(b) {
-            Ok(self.strictly_equal(a, b))
+            self.watched_equal(a, b)
         } else if a.is_object() || b.is_object() {
             let (a, b) = (self.to_primitive(a, Hint::Default)?, self.to_primitive(b, Hint::Default)?);
             self.loosely_equal(a, b)
@@ -152,9 +153,7 @@ impl Vm {
             if next == prototype {
                 return Ok(true);
             }
-            if object.kind().is_exotic() {
-                self.poll()?;
-            }
+            self.poll()?;
             object = next;
         }
         Ok(false)

@@ -138,6 +138,7 @@ impl Vm {
 
     /// Throws a `SyntaxError` unless the source is valid.
     pub fn pattern(&mut self, source: Gc<Str>, flags: Flags) -> JsResult<Gc<Boxed<Pattern>>> {
+        self.probe(source.into())?;
         if let Some(pattern) = self.recent_pattern(source, flags) {
             return Ok(pattern);
         }
@@ -226,7 +227,7 @@ impl Vm {
         captures: &mut [u32],
     ) -> JsResult<Option<Range<usize>>> {
         let Compiled { regex, scratch, .. } = self.compiled(&pattern)?;
-        let units = text(subject.units(self));
+        let units = text(subject.read(self)?);
         let mut polled = Ok(());
         let poll = &mut |_| {
             polled = self.poll();

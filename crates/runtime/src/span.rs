@@ -176,9 +176,10 @@ impl Span {
 
     /// Copies as many bytes as both have. They may overlap.
     #[inline]
-    pub fn copy_bytes_from(self, source: Span) {
+    pub fn copy_bytes_from(self, vm: &mut Vm, source: Span) -> JsResult<()> {
+        let count = self.byte_len().min(source.byte_len());
         // SAFETY: the count is within both.
-        unsafe { source.data.copy_to(self.data, self.byte_len().min(source.byte_len())) }
+        vm.pass(|watch| unsafe { watch.copy_overlapping(source.data, self.data, count) })
     }
 
     /// Whether the two have any byte in common.

@@ -46,10 +46,11 @@ pub(super) fn concat(vm: &mut Vm, args: &Args) -> JsResult {
         for part in parts {
             let dense = Dense::of(vm, part);
             match dense {
-                Some(dense) => result.copy_from(vm, next, dense),
+                Some(dense) => result.copy_from(vm, next, dense)?,
                 None => result.set(vm, next, part),
             }
             next += dense.map_or(1, Dense::len);
+            vm.pass(Watch::check)?;
         }
         return Ok(result.into());
     }
@@ -126,7 +127,7 @@ pub(super) fn to_reversed(vm: &mut Vm, args: &Args) -> JsResult {
     let this = ArrayLike::of(vm, args.this())?;
     if let Some(dense) = this.dense(vm) {
         let copy = dense.copy_without_holes(vm)?;
-        copy.edit(vm).reverse();
+        copy.reverse(vm)?;
         return Ok(copy.into());
     }
     tabulate(vm, Species::Plain, this.length, |vm, index| this.get(vm, this.length - 1 - index))
@@ -137,7 +138,7 @@ pub(super) fn to_spliced(vm: &mut Vm, args: &Args) -> JsResult {
     let (range, length) = this.spliced_range(vm, args)?;
     if let Some(dense) = this.dense(vm).filter(|dense| dense.can_grow(items.len())) {
         let copy = dense.copy_without_holes(vm)?;
-        copy.splice(vm, narrow(&range), items);
+        copy.splice(vm, narrow(&range), items)?;
         return Ok(copy.into());
     }
     tabulate(vm, Species::Plain, length, |vm, index| match index.checked_sub(range.start) {

@@ -71,7 +71,9 @@ impl Dense {
     /// A plain array of these elements.
     #[inline(always)]
     pub fn slice(self, vm: &mut Vm, range: Range<usize>) -> JsResult<Dense> {
-        vm.reserve(range.len() * size_of::<Value>())?;
+        if range.len() > Watch::PIECE {
+            return vm.new_long_array_of_kind(self.kind(), &self.elements()[range]).map(Dense);
+        }
         let shape = vm.realm.array_shape;
         Ok(Dense(vm.new_array_of_elements(shape, self.kind(), &self.elements()[range])))
     }
@@ -79,29 +81,42 @@ impl Dense {
     /// A plain copy that has `undefined` for each hole.
     pub fn copy_without_holes(self, vm: &mut Vm) -> JsResult<Dense> {
         let copy = self.slice(vm, 0..self.len())?;
-        if copy.elements().contains(&Value::HOLE) {
+        if !vm.pass(|watch| watch.all(copy.elements(), |piece| !piece.contains(&Value::HOLE)))? {
             copy.0.object().widen_elements(Indexing::Any);
-            copy.edit(vm).iter_mut().for_each(|value| *value = value.or_undefined());
+            let elements = copy.edit(vm);
+            vm.pass(|watch| {
+                watch.edit(elements, |piece| piece.iter_mut().for_each(|value| *value = value.or_undefined()))
+            })?;
         }
         Ok(copy)
     }
 
     /// Overwrites elements from `start` with those of another array, whose kind is no wider.
-    pub fn copy_from(self, vm: &mut Vm, start: usize, source: Dense) {
+    pub fn copy_from(self, vm: &mut Vm, start: usize, source: Dense) -> JsResult<()> {
         let slots = &mut self.edit(vm)[start..start + source.len()];
-        slots.copy_from_slice(source.elements());
-        if (self.kind(), source.kind()) == (Indexing::Double, Indexing::Int32) {
-            slots.iter_mut().for_each(|slot| *slot = slot.as_int().map_or(*slot, |int| Value::double(int.into())));
-        }
+        let copy = |piece: Range<usize>| {
+            slots[piece.clone()].copy_from_slice(&source.elements()[piece.clone()]);
+            if source.kind() != self.kind() {
+                self.kind().adapt(&mut slots[piece]);
+            }
+        };
+        vm.pass(|watch| watch.in_pieces(source.len(), copy))
     }
 
-    pub fn fill(self, vm: &mut Vm, range: Range<usize>, value: Value) {
-        if !range.is_empty() {
-            // The first store widens the kind, and puts the value in that kind's form.
-            self.set(vm, range.start, value);
-            let slots = &mut self.edit(vm)[range];
-            slots.fill(slots[0]);
+    pub fn fill(self, vm: &mut Vm, range: Range<usize>, value: Value) -> JsResult<()> {
+        if range.is_empty() {
+            return Ok(());
         }
+        // The first store widens the kind, and puts the value in that kind's form.
+        self.set(vm, range.start, value);
+        let slots = &mut self.edit(vm)[range];
+        let value = slots[0];
+        vm.pass(|watch| watch.edit(slots, |piece| piece.fill(value)))
+    }
+
+    pub fn reverse(self, vm: &mut Vm) -> JsResult<()> {
+        let elements = self.edit(vm);
+        vm.pass(|watch| watch.reverse(elements))
     }
 
     #[inline]
@@ -111,33 +126,36 @@ impl Dense {
 
     /// Replaces `range` with `items`, moving whichever side is shorter. See [`can_grow`](Self::can_grow).
     #[inline]
-    pub fn splice(self, vm: &mut Vm, range: Range<usize>, items: &[Value]) {
+    pub fn splice(self, vm: &mut Vm, range: Range<usize>, items: &[Value]) -> JsResult<()> {
         let (Range { start, end }, len) = (range, self.len());
         let (new_end, moves_front) = (start + items.len(), start < len - end);
         if new_end < end && moves_front {
-            self.move_elements(vm, 0..start, end - new_end);
+            self.move_elements(vm, 0..start, end - new_end)?;
             self.0.drop_front(end - new_end);
         } else if new_end < end {
-            self.move_elements(vm, end..len, new_end);
+            self.move_elements(vm, end..len, new_end)?;
             self.truncate(vm, len - (end - new_end));
         } else if new_end > end && moves_front {
             self.0.open_front(vm, new_end - end);
-            self.move_elements(vm, new_end - end..new_end - end + start, 0);
+            self.move_elements(vm, new_end - end..new_end - end + start, 0)?;
         } else if new_end > end {
             self.0.object().reserve_elements(vm, len + new_end - end);
             self.0.set_len(vm, (len + new_end - end) as u32);
-            self.move_elements(vm, end..len, new_end);
+            self.move_elements(vm, end..len, new_end)?;
         }
         for (index, &item) in (start..).zip(items) {
             self.set(vm, index, item);
         }
+        Ok(())
     }
 
     #[inline]
-    pub fn move_elements(self, vm: &mut Vm, from: Range<usize>, to: usize) {
+    pub fn move_elements(self, vm: &mut Vm, from: Range<usize>, to: usize) -> JsResult<()> {
         // Editing makes the collector trace the whole array again, which a queue must not pay for.
-        if !from.is_empty() {
-            self.edit(vm).copy_within(from, to);
+        if from.is_empty() {
+            return Ok(());
         }
+        let elements = self.edit(vm);
+        vm.pass(|watch| watch.copy_within(elements, from, to))
     }
 }

@@ -53,8 +53,7 @@ fn replace(vm: &mut Vm, this: ArrayLike, range: std::ops::Range<u64>, items: &[V
     let Some(dense) = this.dense(vm).filter(|dense| dense.can_grow(items.len())) else {
         return this.splice(vm, range, items);
     };
-    dense.splice(vm, narrow(&range), items);
-    Ok(())
+    dense.splice(vm, narrow(&range), items)
 }
 
 pub(super) fn splice(vm: &mut Vm, args: &Args) -> JsResult {
@@ -68,7 +67,7 @@ pub(super) fn splice(vm: &mut Vm, args: &Args) -> JsResult {
 pub(super) fn reverse(vm: &mut Vm, args: &Args) -> JsResult {
     let this = ArrayLike::of(vm, args.this())?;
     if let Some(dense) = this.dense(vm) {
-        dense.edit(vm).reverse();
+        dense.reverse(vm)?;
         return Ok(dense.into());
     }
     let mut rest = 0..this.length / 2;
@@ -92,7 +91,7 @@ pub(super) fn fill(vm: &mut Vm, args: &Args) -> JsResult {
     // An array that was too long to be given its room at once turns dense as it fills.
     while let Some(index) = range.next() {
         if let Some(dense) = this.dense(vm) {
-            dense.fill(vm, narrow(&(index..range.end)), value);
+            dense.fill(vm, narrow(&(index..range.end)), value)?;
             break;
         }
         this.put(vm, index, Some(value))?;
@@ -106,7 +105,7 @@ pub(super) fn copy_within(vm: &mut Vm, args: &Args) -> JsResult {
     let mut from = this.range(vm, args.get(1), args.get(2))?;
     from.end = from.end.min(from.start + (this.length - to));
     match this.dense(vm) {
-        Some(dense) => dense.move_elements(vm, narrow(&from), to as usize),
+        Some(dense) => dense.move_elements(vm, narrow(&from), to as usize)?,
         None => this.move_elements(vm, from.clone(), to, from.start < to && to < from.end)?,
     }
     Ok(this.object.into())

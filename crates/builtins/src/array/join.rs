@@ -54,7 +54,7 @@ pub(crate) fn join_elements(
         while separators < due && !separator.is_empty() {
             separators += 1;
             vm.poll()?;
-            match separator.units(vm) {
+            match separator.read(vm)? {
                 Units::Latin1(&[unit]) => text.push_unit(vm, unit)?,
                 units @ (Units::Latin1(_) | Units::Utf16(_)) => text.push(vm, units)?,
             }

@@ -17,9 +17,9 @@ pub(super) fn includes(vm: &mut Vm, args: &Args) -> JsResult {
     if let Some(dense) = this.dense(vm) {
         let elements = &dense.elements()[start as usize..];
         return Ok(Value::bool(if wanted.is_undefined() {
-            elements.iter().any(|value| value.or_undefined() == wanted)
+            scan::<false>(vm, elements, |value| value.or_undefined() == wanted)?.is_some()
         } else if wanted.as_number().is_some_and(f64::is_nan) {
-            elements.iter().any(|value| value.as_number().is_some_and(f64::is_nan))
+            scan::<false>(vm, elements, |value| value.as_number().is_some_and(f64::is_nan))?.is_some()
         } else {
             find::<false>(vm, dense.kind(), elements, wanted)?.is_some()
         }));
@@ -81,29 +81,30 @@ fn find<const LAST: bool>(vm: &mut Vm, kind: Indexing, elements: &[Value], wante
         // Adding zero turns -0 into 0.
         let (narrowest, double) = (Value::number(number + 0.0), Value::double(number));
         let negated = if number == 0.0 { Value::double(-number) } else { double };
-        return Ok(if number.is_nan() {
-            None
+        return if number.is_nan() {
+            Ok(None)
         } else if kind == Indexing::Int32 {
-            scan::<LAST>(elements, |value| value == narrowest)
+            scan::<LAST>(vm, elements, |value| value == narrowest)
         } else {
-            scan::<LAST>(elements, |value| (value == narrowest) | (value == double) | (value == negated))
-        });
+            scan::<LAST>(vm, elements, |value| (value == narrowest) | (value == double) | (value == negated))
+        };
     }
     if kind != Indexing::Any {
         return Ok(None);
     }
     if !wanted.is_string() && wanted.as_bigint().is_none() {
-        return Ok(scan::<LAST>(elements, |value| value == wanted));
+        return scan::<LAST>(vm, elements, |value| value == wanted);
     }
     for step in 0..elements.len() {
         let index = if LAST { elements.len() - 1 - step } else { step };
+        vm.pass(|watch| watch.check_at(step))?;
         let value = elements[index];
         if value.is_hole() {
             continue;
         }
         let is_equal = match value.as_string().zip(wanted.as_string()) {
             Some((string, wanted)) if string.len() != wanted.len() => continue,
-            Some((string, wanted)) => string.equals(vm, wanted),
+            Some((string, wanted)) => vm.watched(|store| string.watched_equals(store, wanted))?,
             None => vm.strictly_equal(value, wanted),
         };
         if is_equal {
@@ -114,9 +115,15 @@ fn find<const LAST: bool>(vm: &mut Vm, kind: Indexing, elements: &[Value], wante
     Ok(None)
 }
 
+#[inline(always)]
+fn scan<const LAST: bool>(vm: &mut Vm, elements: &[Value], matches: impl Fn(Value) -> bool) -> JsResult<Option<usize>> {
+    let end = if LAST { End::Last } else { End::First };
+    vm.pass(|watch| watch.search(elements, end, |piece| scan_piece::<LAST>(piece, &matches)))
+}
+
 /// Skips whole blocks without branching, which the compiler turns into vector code.
 #[inline(always)]
-fn scan<const LAST: bool>(elements: &[Value], matches: impl Fn(Value) -> bool) -> Option<usize> {
+fn scan_piece<const LAST: bool>(elements: &[Value], matches: impl Fn(Value) -> bool) -> Option<usize> {
     const BLOCK: usize = 8;
     let misses = |block: &&[Value; BLOCK]| !block.iter().fold(false, |any, &value| any | matches(value));
     if LAST {

@@ -3,7 +3,7 @@
 use surmise_runtime::*;
 
 use super::like::ArrayLike;
-use crate::merge_sort::merge_sort;
+use crate::merge_sort::{Judge, merge_sort};
 
 pub(super) fn sort(vm: &mut Vm, args: &Args) -> JsResult {
     let comparator = comparator(vm, args.get(0))?;
@@ -11,8 +11,12 @@ pub(super) fn sort(vm: &mut Vm, args: &Args) -> JsResult {
     let values = sorted(vm, this, comparator, Holes::Dropped)?;
     match this.dense(vm) {
         Some(dense) => {
-            values.iter().enumerate().for_each(|(index, &value)| dense.set(vm, index, value));
-            dense.edit(vm)[values.len()..].fill(Value::HOLE);
+            for (index, &value) in values.iter().enumerate() {
+                vm.pass(|watch| watch.check_at(index))?;
+                dense.set(vm, index, value);
+            }
+            let rest = &mut dense.edit(vm)[values.len()..];
+            vm.pass(|watch| watch.edit(rest, |piece| piece.fill(Value::HOLE)))?;
         }
         None => {
             this.put_all(vm, 0, &values)?;
@@ -27,7 +31,7 @@ pub(super) fn to_sorted(vm: &mut Vm, args: &Args) -> JsResult {
     let this = ArrayLike::of(vm, args.this())?;
     vm.array_length(this.length.into())?;
     let values = sorted(vm, this, comparator, Holes::Undefined)?;
-    Ok(vm.new_array(&values).into())
+    vm.new_long_array(&values).map(Value::from)
 }
 
 /// Checks the argument of a sorting method.
@@ -65,57 +69,99 @@ fn sorted(vm: &mut Vm, this: ArrayLike, comparator: Option<Gc<Object>>, holes: H
     match comparator {
         _ if values.len() < 2 => {}
         Some(comparator) => values = sort_with(vm, values, comparator)?,
-        None if values.iter().all(|value| value.is_int()) => {
-            sort_by_key(vm, &mut values, |_, _, value| decimal_order(value.as_int().unwrap_or_default()))?;
+        None if vm.pass(|watch| watch.all(&values, |piece| piece.iter().all(|value| value.is_int())))? => {
+            sort_by_key(
+                vm,
+                &mut values,
+                |_, value| decimal_order(value.as_int().unwrap_or_default()),
+                |_, a, b| Ok(a < b),
+            )?;
         }
         None => sort_as_strings(vm, &mut values)?,
     }
     vm.reserve(undefined * size_of::<Value>())?;
-    (0..undefined).for_each(|_| values.push(vm, Value::UNDEFINED));
+    for turn in 0..undefined {
+        vm.pass(|watch| watch.check_at(turn))?;
+        values.push(vm, Value::UNDEFINED);
+    }
     Ok(values)
+}
+
+/// Compares with `less`, and lets the script be stopped at every step.
+struct Polling<'a, F> {
+    vm: &'a mut Vm,
+    less: F,
+}
+
+impl<T: Copy, F: Fn(&mut Vm, T, T) -> JsResult<bool>> Judge<T> for Polling<'_, F> {
+    type Error = Thrown;
+
+    #[inline(always)]
+    fn less(&mut self, a: T, b: T) -> JsResult<bool> {
+        self.vm.poll()?;
+        (self.less)(self.vm, a, b)
+    }
+
+    fn copy(&mut self, to: &mut [T], from: &[T]) -> JsResult<()> {
+        self.vm.pass(|watch| watch.copy(to, from))
+    }
+
+    fn reverse(&mut self, items: &mut [T]) -> JsResult<()> {
+        self.vm.pass(|watch| watch.reverse(items))
+    }
+}
+
+/// Sorts the `item` of each value. The list is left alone meanwhile, so it keeps alive everything in those.
+fn sort_items<T: Copy>(
+    vm: &mut Vm,
+    values: &mut List,
+    item: impl Fn(usize, Value) -> T,
+    less: impl Fn(&mut Vm, T, T) -> JsResult<bool>,
+    value: impl Fn(T) -> Value,
+) -> JsResult<()> {
+    let len = values.len();
+    vm.reserve(2 * len * size_of::<T>())?;
+    let items = vm.watched(|store| store.scratch(len, |index| item(index, values[index])))?;
+    let scratch = vm.watched(|store| store.scratch(len, |index| items[index]))?;
+    merge_sort(items, scratch, &mut Polling { vm, less })?;
+    let slots = values.edit(vm);
+    vm.pass(|watch| watch.in_pieces(len, |piece| piece.for_each(|index| slots[index] = value(items[index]))))
 }
 
 /// Sorts by a script's comparison function.
 pub(crate) fn sort_with(vm: &mut Vm, mut values: List, comparator: Gc<Object>) -> JsResult<List> {
-    vm.reserve(2 * size_of_val::<[Value]>(&values))?;
-    // The list is left alone meanwhile, so it keeps alive everything in the copy.
-    let mut order = values.to_vec();
-    merge_sort(&mut order, |a, b| {
-        vm.poll()?;
+    let less = |vm: &mut Vm, a, b| {
         let result = vm.call_inline(comparator.into(), Value::UNDEFINED, [a, b])?;
         result.as_int().map_or_else(|| Ok(vm.to_number(result)? < 0.0), |order| Ok(order < 0))
-    })?;
-    values.edit(vm).copy_from_slice(&order);
-    Ok(values)
+    };
+    sort_items(vm, &mut values, |_, value| value, less, |value| value).map(|()| values)
 }
 
 fn sort_as_strings(vm: &mut Vm, values: &mut List) -> JsResult<()> {
     let mut strings = List::with_capacity(vm, values.len());
     for &value in values.iter() {
         let string = vm.to_string(value)?;
-        string.units(vm);
+        string.read(vm)?;
         strings.push(vm, string);
         vm.poll()?;
     }
-    let result = sort_by_key(vm, values, |vm, index, _| {
-        let units = strings[index].units(vm);
-        (leading_units(units), units)
-    });
-    // The keys point into the strings.
+    let flat = |string: Gc<Str>| string.flat_units().expect("it was read above");
+    let less = |vm: &mut Vm, a: (u64, Gc<Str>), b: (u64, Gc<Str>)| {
+        Ok(a.0 < b.0 || (a.0 == b.0 && vm.pass(|watch| watch.order_text(flat(a.1), flat(b.1)))?.is_lt()))
+    };
+    let result = sort_by_key(vm, values, |index, _| (leading_units(flat(strings[index])), strings[index]), less);
+    // Nothing else keeps the keys' strings alive.
     std::hint::black_box(&strings);
     result
 }
 
-fn sort_by_key<K: Ord + Copy>(
+fn sort_by_key<K: Copy>(
     vm: &mut Vm,
     values: &mut List,
-    key: impl Fn(&mut Vm, usize, Value) -> K,
+    key: impl Fn(usize, Value) -> K,
+    less: impl Fn(&mut Vm, K, K) -> JsResult<bool>,
 ) -> JsResult<()> {
-    vm.reserve(2 * values.len() * size_of::<(K, Value)>())?;
-    let mut order: Vec<_> = values.iter().enumerate().map(|(index, &value)| (key(vm, index, value), value)).collect();
-    merge_sort(&mut order, |a, b| vm.poll().map(|()| a.0 < b.0))?;
-    values.edit(vm).iter_mut().zip(order).for_each(|(slot, (_, value))| *slot = value);
-    Ok(())
+    sort_items(vm, values, |index, value| (key(index, value), value), |vm, a, b| less(vm, a.0, b.0), |item| item.1)
 }
 
 /// The start of a string as one number, which settles most comparisons without a visit to the text.

@@ -70,13 +70,14 @@ pub(super) fn resized(vm: &mut Vm, buffer: BufferObject, length: usize, max: Opt
     }
     if let Some(cell) = buffer.heap_bytes().filter(|cell| (cell.len() / 4..=cell.len()).contains(&length)) {
         // SAFETY: any bits are bytes, and the borrow ends here.
-        unsafe { old.skip(length).as_slice::<u8>() }.fill(0);
+        let dropped = unsafe { old.skip(length).as_slice::<u8>() };
+        vm.pass(|watch| watch.edit(dropped, |piece| piece.fill(0)))?;
         return Ok(owning(cell, length, max));
     }
     let roomy = length.saturating_add(length / 2).min(max.unwrap_or(length));
     let capacity = if vm.heap.has_room(roomy) { roomy } else { length };
     let moved = owning(new_bytes(vm, capacity)?, length, max);
-    Span::of_buffer(&moved).inspect(|bytes| bytes.copy_bytes_from(old));
+    Span::of_buffer(&moved).map_or(Ok(()), |bytes| bytes.copy_bytes_from(vm, old))?;
     Ok(moved)
 }
 

@@ -127,7 +127,8 @@ impl Class {
         if target.len() < range.len() {
             return Err(vm.type_error("The species constructor returned too short a buffer"));
         }
-        target.copy_bytes_from(attached_bytes(vm, buffer)?.clip(range));
+        let source = attached_bytes(vm, buffer)?.clip(range);
+        target.copy_bytes_from(vm, source)?;
         Ok(result.into())
     }
 }

@@ -71,7 +71,7 @@ impl SetLike {
     /// Whether it contains each key of `set`, or none, as `wanted`.
     fn contains_all(&self, vm: &mut Vm, set: Set, wanted: bool) -> JsResult<bool> {
         for key in members(set) {
-            let probe = Probe::new(vm, key);
+            let probe = vm.probe(key)?;
             if self.contains(vm, probe)? != wanted {
                 return Ok(false);
             }
@@ -85,21 +85,21 @@ fn members(set: Set) -> impl Iterator<Item = Value> {
 }
 
 fn next_probe(vm: &mut Vm, keys: &mut Iter) -> JsResult<Option<Probe>> {
-    Ok(keys.next(vm)?.map(|key| Probe::new(vm, key)))
+    keys.next(vm)?.map(|key| vm.probe(key)).transpose()
 }
 
 fn operands(vm: &mut Vm, args: &Args, method: &str) -> JsResult<(Set, SetLike)> {
     Ok((receiver(vm, args, method)?, SetLike::read(vm, args.get(0))?))
 }
 
-fn copy(vm: &mut Vm, set: Set) -> Set {
-    let data = set.duplicate(vm);
-    SetData::create(vm, data)
+fn copy(vm: &mut Vm, set: Set) -> JsResult<Set> {
+    let data = super::keyed::duplicate(vm, &set)?;
+    Ok(SetData::create(vm, data))
 }
 
 fn union(vm: &mut Vm, args: &Args) -> JsResult {
     let (set, other) = operands(vm, args, "union")?;
-    let (mut keys, result) = (other.keys(vm)?, copy(vm, set));
+    let (mut keys, result) = (other.keys(vm)?, copy(vm, set)?);
     while let Some(probe) = next_probe(vm, &mut keys)? {
         put(vm, result, probe, ())?;
     }
@@ -111,7 +111,7 @@ fn intersection(vm: &mut Vm, args: &Args) -> JsResult {
     let result = SetData::create(vm, SetData::default());
     if set.len() <= other.size {
         for key in members(set) {
-            let probe = Probe::new(vm, key);
+            let probe = vm.probe(key)?;
             if other.contains(vm, probe)? {
                 put(vm, result, probe, ())?;
             }
@@ -129,10 +129,10 @@ fn intersection(vm: &mut Vm, args: &Args) -> JsResult {
 
 fn difference(vm: &mut Vm, args: &Args) -> JsResult {
     let (set, other) = operands(vm, args, "difference")?;
-    let result = copy(vm, set);
+    let result = copy(vm, set)?;
     if set.len() <= other.size {
         for key in members(result) {
-            let probe = Probe::new(vm, key);
+            let probe = vm.probe(key)?;
             if other.contains(vm, probe)? {
                 result.edit(vm).remove(vm, probe);
             }
@@ -148,7 +148,7 @@ fn difference(vm: &mut Vm, args: &Args) -> JsResult {
 
 fn symmetric_difference(vm: &mut Vm, args: &Args) -> JsResult {
     let (set, other) = operands(vm, args, "symmetricDifference")?;
-    let (mut keys, result) = (other.keys(vm)?, copy(vm, set));
+    let (mut keys, result) = (other.keys(vm)?, copy(vm, set)?);
     while let Some(probe) = next_probe(vm, &mut keys)? {
         if set.get(probe).is_some() {
             result.edit(vm).remove(vm, probe);

@@ -67,7 +67,7 @@ fn new_key<C: Keyed>(vm: &mut Vm, key: Value) -> JsResult<Probe> {
     if C::IS_WEAK {
         crate::weak::expect_mortal(vm, key, C::NAME)?;
     }
-    Ok(Probe::new(vm, key))
+    vm.probe(key)
 }
 
 #[inline(always)]
@@ -79,8 +79,11 @@ pub(crate) fn put<C: Keyed>(vm: &mut Vm, collection: Gc<Instance<C>>, probe: Pro
         }
         vm.reserve(growth)?;
     }
-    collection.edit(vm).table_mut().insert(vm, probe, item);
-    Ok(())
+    vm.watched(|store| collection.edit(store).table_mut().watched_insert(store, probe, item))
+}
+
+pub(super) fn duplicate<V: Item>(vm: &mut Vm, table: &Table<V>) -> JsResult<Table<V>> {
+    vm.watched(|store| table.duplicate(store))
 }
 
 pub(crate) fn construct<C: Keyed>(vm: &mut Vm, args: &Args) -> JsResult {
@@ -104,7 +107,7 @@ fn fill<C: Keyed>(vm: &mut Vm, collection: Gc<Instance<C>>, source: Value) -> Js
         && let Some(table) = iterate::plainly_iterable::<C::Item>(vm, source)
     {
         // No script has seen the new collection, so it has no entries or cursors to lose.
-        *collection.edit(vm).table_mut() = table.duplicate(vm);
+        *collection.edit(vm).table_mut() = duplicate(vm, &table)?;
         return Ok(());
     }
     vm.iterate(source)?.for_each(vm, |vm, element| {
@@ -126,12 +129,12 @@ fn read_pair(vm: &mut Vm, entry: Value) -> JsResult<[Value; 2]> {
 }
 
 pub(crate) fn has<C: Keyed>(vm: &mut Vm, args: &Args) -> JsResult {
-    let (collection, probe) = (receiver::<C>(vm, args, "has")?, Probe::new(vm, args.get(0)));
+    let (collection, probe) = (receiver::<C>(vm, args, "has")?, vm.probe(args.get(0))?);
     Ok(collection.table().get(probe).is_some().into())
 }
 
 pub(crate) fn get<C: Keyed<Item = Value>>(vm: &mut Vm, args: &Args) -> JsResult {
-    let (map, probe) = (receiver::<C>(vm, args, "get")?, Probe::new(vm, args.get(0)));
+    let (map, probe) = (receiver::<C>(vm, args, "get")?, vm.probe(args.get(0))?);
     Ok(map.table().get(probe).unwrap_or_default())
 }
 
@@ -150,7 +153,7 @@ fn insert<C: Keyed>(vm: &mut Vm, args: &Args, method: &str) -> JsResult {
 }
 
 pub(crate) fn delete<C: Keyed>(vm: &mut Vm, args: &Args) -> JsResult {
-    let (collection, probe) = (receiver::<C>(vm, args, "delete")?, Probe::new(vm, args.get(0)));
+    let (collection, probe) = (receiver::<C>(vm, args, "delete")?, vm.probe(args.get(0))?);
     Ok(collection.edit(vm).table_mut().remove(vm, probe).into())
 }
 

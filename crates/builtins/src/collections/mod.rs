@@ -119,7 +119,7 @@ fn clear<V: Flavor>(vm: &mut Vm, args: &Args) -> JsResult {
 fn group_by(vm: &mut Vm, args: &Args) -> JsResult {
     let map = MapData::create(vm, MapData::default());
     crate::object::for_each_grouped(vm, args, |vm, key, element| {
-        let probe = Probe::new(vm, key);
+        let probe = vm.probe(key)?;
         match map.get(probe).and_then(Value::as_array) {
             Some(group) => {
                 group.push(vm, element);

@@ -13,6 +13,9 @@ use super::tokens::{Number, Token, Tokens};
 use super::zone::LocalZone;
 
 pub(super) fn parse(vm: &mut Vm, text: Gc<Str>) -> Option<i64> {
+    /// No date needs more, and reading cannot be interrupted.
+    const LONGEST: usize = 1 << 20;
+    (text.len() <= LONGEST).then_some(())?;
     let mut parser = Parser {
         tokens: Tokens::new(text.units(vm)),
         date: SmallVec::new(),

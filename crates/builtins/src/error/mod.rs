@@ -104,7 +104,7 @@ fn construct(vm: &mut Vm, args: &Args, fallback: Standard) -> JsResult {
 fn construct_aggregate(vm: &mut Vm, args: &Args, fallback: Standard) -> JsResult {
     let error = new_error(vm, args, fallback, args.get(1), args.get(2))?;
     let errors = vm.iterate(args.get(0))?.collect(vm)?;
-    let (key, errors) = (vm.key("errors"), vm.new_array(&errors));
+    let (key, errors) = (vm.key("errors"), vm.new_long_array(&errors)?);
     vm.add_property(error, key, errors.into(), Attributes::HIDDEN);
     Ok(error.into())
 }

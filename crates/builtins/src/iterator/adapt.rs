@@ -89,7 +89,7 @@ impl Adapter {
                     *self = Adapter::Drained;
                     return Ok((allows_partial && is_first && !recent.is_empty()).then(|| recent.into()));
                 }
-                Ok(Some(vm.new_array(recent.object().dense_elements()).into()))
+                Ok(Some(vm.new_long_array(recent.object().dense_elements())?.into()))
             }
             Adapter::Drained => Ok(None),
         }

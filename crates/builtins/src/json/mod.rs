@@ -34,7 +34,7 @@ fn parse(vm: &mut Vm, args: &Args) -> JsResult {
 
 fn raw_json(vm: &mut Vm, args: &Args) -> JsResult {
     let text = vm.to_string(args.get(0))?;
-    let units = text.units(vm);
+    let units = text.read(vm)?;
     let padded = units.iter().take(1).chain(units.iter().next_back()).any(numeric::is_space);
     if padded || parse::parse(vm, text, None)?.is_object() {
         return Err(vm.syntax_error("JSON.rawJSON requires the text of one primitive, without space around it"));

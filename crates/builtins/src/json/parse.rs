@@ -1,11 +1,11 @@
 //! Reading JSON text, with one copy of the parser for each form of string.
 
-use smallvec::SmallVec;
 use surmise_runtime::*;
 
 use super::predict::{Predictions, Trail};
 use super::quote::{plain_len, unescape};
 use super::revive::Journal;
+use crate::string::output::Output;
 use crate::string::units::{Unit, hex_at};
 
 /// The most members that wait on the stack for their object or array. Larger ones are built as they are read.
@@ -15,14 +15,18 @@ const TELLING_KEYS: usize = 16;
 
 pub(super) fn parse(vm: &mut Vm, text: Gc<Str>, journal: Option<&mut Journal>) -> JsResult {
     let predictions = vm.state::<Predictions>().clone();
-    with_units!(text.units(vm), |text| {
+    with_units!(text.read(vm)?, |text| {
         let (keys, values) = (List::new(), List::new());
-        let mut parser =
-            Parser { text, position: 0, keys, values, unescaped: StrBuilder::default(), predictions, journal };
+        let mut parser = Parser { text, position: 0, keys, values, predictions, journal };
         let value = parser.value(vm, Trail::default())?;
-        parser.skip_space();
+        parser.skip_space(vm)?;
         if parser.position < text.len() { Err(parser.unexpected(vm, "the end")) } else { Ok(value) }
     })
+}
+
+enum Quoted<'a> {
+    Plain(Units<'a>),
+    Unescaped(Gc<Str>),
 }
 
 struct Parser<'a, U> {
@@ -31,8 +35,6 @@ struct Parser<'a, U> {
     /// The members of the objects and arrays that are open.
     keys: List<Key>,
     values: List,
-    /// The latest string that had escapes.
-    unescaped: StrBuilder,
     predictions: Predictions,
     journal: Option<&'a mut Journal>,
 }
@@ -55,18 +57,26 @@ impl<'a, U: Unit> Parser<'a, U> {
     }
 
     #[inline(always)]
-    fn skip_space(&mut self) {
+    fn skip_space(&mut self, vm: &mut Vm) -> JsResult<()> {
         while matches!(self.peek(), b' ' | b'\n' | b'\r' | b'\t') {
-            self.position += 1;
+            self.step(vm)?;
         }
+        Ok(())
+    }
+
+    /// Passes one unit of a run that may be very long.
+    #[inline(always)]
+    fn step(&mut self, vm: &mut Vm) -> JsResult<()> {
+        self.position += 1;
+        vm.pass(|watch| watch.check_at(self.position))
     }
 
     #[inline(always)]
-    fn eat_token(&mut self, wanted: u8) -> bool {
-        self.eat(wanted) || {
-            self.skip_space();
+    fn eat_token(&mut self, vm: &mut Vm, wanted: u8) -> JsResult<bool> {
+        Ok(self.eat(wanted) || {
+            self.skip_space(vm)?;
             self.eat(wanted)
-        }
+        })
     }
 
     #[cold]
@@ -76,8 +86,15 @@ impl<'a, U: Unit> Parser<'a, U> {
             return vm.syntax_error("Unexpected end of JSON input");
         }
         let found = U::units(&rest[..rest.len().min(2)]).to_lossy().chars().next().unwrap_or_default();
-        let lines = || before.rsplit(|&unit| unit == U::from(b'\n'));
-        let (line, column) = (lines().count(), lines().next().map_or(0, <[U]>::len) + 1);
+        let (mut line, mut column) = (1, 1);
+        let count = |piece: std::ops::Range<usize>| {
+            for &unit in &before[piece] {
+                (line, column) = if unit == U::from(b'\n') { (line + 1, 1) } else { (line, column + 1) };
+            }
+        };
+        if let Err(thrown) = vm.pass(|watch| watch.in_pieces(before.len(), count)) {
+            return thrown;
+        }
         vm.syntax_error(format!(
             "Unexpected token {found:?} in JSON at position {} (line {line} column {column}): expected {expected}",
             self.position
@@ -86,12 +103,12 @@ impl<'a, U: Unit> Parser<'a, U> {
 
     #[inline(always)]
     fn value(&mut self, vm: &mut Vm, trail: Trail) -> JsResult {
-        self.skip_space();
+        self.skip_space(vm)?;
         let (start, first_entry) = (self.position, self.journal.as_ref().map_or(0, |journal| journal.len()));
         let value = match self.peek() {
             b'"' => match self.string(vm)? {
-                Some(plain) => vm.new_string_from(plain).into(),
-                None => vm.new_string_from(self.unescaped.units()).into(),
+                Quoted::Plain(plain) => vm.watched(|store| store.try_string_from(plain))?.into(),
+                Quoted::Unescaped(string) => string.into(),
             },
             b'{' => self.object(vm, trail)?,
             b'[' => self.array(vm, trail)?,
@@ -118,7 +135,7 @@ impl<'a, U: Unit> Parser<'a, U> {
         let (start, mut sum) = (self.position, 0i32);
         while let digit @ b'0'..=b'9' = self.peek() {
             sum = sum.wrapping_mul(10).wrapping_add((digit - b'0').into());
-            self.position += 1;
+            self.step(vm)?;
         }
         if self.position == start { Err(self.unexpected(vm, "a digit")) } else { Ok(sum) }
     }
@@ -139,29 +156,34 @@ impl<'a, U: Unit> Parser<'a, U> {
         if self.position == whole_end && whole_end - start <= DIGITS_IN_ANY_INT && !(negative && whole == 0) {
             return Ok(Value::int(if negative { -whole } else { whole }));
         }
-        let ascii: SmallVec<[u8; 32]> = self.text[start..self.position].iter().map(|&unit| unit.into() as u8).collect();
+        let ascii = vm.condensed_numeral(U::units(&self.text[start..self.position]), None)?;
         Ok(numeric::parse_decimal_prefix(&ascii).map_or(Value::NAN, |(number, _)| number.into()))
     }
 
     #[inline(always)]
-    fn plain_run(&mut self) -> Units<'a> {
-        let rest = U::units(&self.text[self.position..]);
-        let len = plain_len(rest, false);
-        self.position += len;
-        rest.slice(0..len)
+    fn plain_run(&mut self, vm: &mut Vm) -> JsResult<Units<'a>> {
+        let start = self.position;
+        loop {
+            let len = plain_len(U::units(&self.text[self.position..]), false);
+            self.position += len;
+            if len < Watch::PIECE {
+                return Ok(U::units(&self.text[start..self.position]));
+            }
+            vm.pass(Watch::check)?;
+        }
     }
 
-    /// From the opening quote. Gives the contents, or none if they had escapes and are in `unescaped`.
+    /// From the opening quote.
     #[inline(always)]
-    fn string(&mut self, vm: &mut Vm) -> JsResult<Option<Units<'a>>> {
+    fn string(&mut self, vm: &mut Vm) -> JsResult<Quoted<'a>> {
         self.position += 1;
-        let plain = self.plain_run();
-        if self.eat(b'"') { Ok(Some(plain)) } else { self.escaped_string(vm, plain).map(|()| None) }
+        let plain = self.plain_run(vm)?;
+        if self.eat(b'"') { Ok(Quoted::Plain(plain)) } else { self.escaped_string(vm, plain).map(Quoted::Unescaped) }
     }
 
-    fn escaped_string(&mut self, vm: &mut Vm, front: Units<'_>) -> JsResult<()> {
-        self.unescaped.truncate(0);
-        self.unescaped.push(front);
+    fn escaped_string(&mut self, vm: &mut Vm, front: Units<'_>) -> JsResult<Gc<Str>> {
+        let mut text = Output::with_capacity(front.len() + 32);
+        text.push(vm, front)?;
         while !self.eat(b'"') {
             if !self.eat(b'\\') {
                 return Err(self.unexpected(vm, "an escape in place of a control character"));
@@ -170,17 +192,18 @@ impl<'a, U: Unit> Parser<'a, U> {
                 b'u' => (hex_at(U::units(self.text), self.position + 1, 4), 5),
                 letter => (unescape(letter).map(u16::from), 1),
             };
-            self.unescaped.push_unit(unit.ok_or_else(|| self.unexpected(vm, "a valid escape"))?);
+            let unit = unit.ok_or_else(|| self.unexpected(vm, "a valid escape"))?;
+            text.push_unit(vm, unit)?;
             self.position += len;
-            let plain = self.plain_run();
-            self.unescaped.push(plain);
+            let plain = self.plain_run(vm)?;
+            text.push(vm, plain)?;
         }
-        Ok(())
+        text.finish(vm)
     }
 
     #[inline(always)]
     fn key(&mut self, vm: &mut Vm, trail: Trail) -> JsResult<Key> {
-        self.skip_space();
+        self.skip_space(vm)?;
         if self.peek() != b'"' {
             return Err(self.unexpected(vm, "a property name in double quotes"));
         }
@@ -197,14 +220,16 @@ impl<'a, U: Unit> Parser<'a, U> {
     }
 
     fn unforeseen_key(&mut self, vm: &mut Vm, trail: Trail) -> JsResult<Key> {
-        let plain = self.string(vm)?;
-        let units = plain.unwrap_or(self.unescaped.units());
+        let units = match self.string(vm)? {
+            Quoted::Plain(units) => units,
+            Quoted::Unescaped(string) => return vm.to_key(string.into()),
+        };
         if let Some(index) = units.to_index() {
             return Ok(Key::index(index));
         }
-        let name = vm.intern_units(units);
+        let name = vm.watched(|store| store.watched_intern_units(units))?;
         let key = vm.string_key(name);
-        if plain.is_some() {
+        if units.len() < Watch::PIECE {
             self.predictions.key(trail).set(key);
         }
         Ok(key)
@@ -214,7 +239,7 @@ impl<'a, U: Unit> Parser<'a, U> {
     #[inline(always)]
     fn continues(&mut self, vm: &mut Vm, close: u8) -> JsResult<bool> {
         vm.poll()?;
-        if self.eat_token(b',') {
+        if self.eat_token(vm, b',')? {
             Ok(true)
         } else if self.eat(close) {
             Ok(false)
@@ -226,7 +251,7 @@ impl<'a, U: Unit> Parser<'a, U> {
     fn array(&mut self, vm: &mut Vm, trail: Trail) -> JsResult {
         vm.check_depth()?;
         self.position += 1;
-        let (base, mut more) = (self.values.len(), !self.eat_token(b']'));
+        let (base, mut more) = (self.values.len(), !self.eat_token(vm, b']')?);
         while more && self.values.len() - base < MAX_PENDING {
             let element = self.value(vm, trail)?;
             self.values.push(vm, element);
@@ -245,14 +270,14 @@ impl<'a, U: Unit> Parser<'a, U> {
     fn object(&mut self, vm: &mut Vm, place: Trail) -> JsResult {
         vm.check_depth()?;
         self.position += 1;
-        if self.eat_token(b'}') {
+        if self.eat_token(vm, b'}')? {
             return Ok(vm.new_object().into());
         }
         let (key_base, value_base) = (self.keys.len(), self.values.len());
         let (mut trail, mut built, mut count) = (place, None, 0);
         loop {
             let key = self.key(vm, trail)?;
-            if !self.eat_token(b':') {
+            if !self.eat_token(vm, b':')? {
                 return Err(self.unexpected(vm, "':' after the property name"));
             }
             let value = self.value(vm, if count < TELLING_KEYS { Trail::under(key) } else { Trail::default() })?;

@@ -45,9 +45,10 @@ fn plain_bytes(bytes: &[u8]) -> usize {
 }
 
 /// How many units come before the first quote, backslash or control character, or with `surrogates` one of those.
+/// It looks no further than one [`Watch::PIECE`].
 #[inline(always)]
 pub(super) fn plain_len(units: Units<'_>, surrogates: bool) -> usize {
-    match units {
+    match units.slice(0..units.len().min(Watch::PIECE)) {
         Units::Latin1(bytes) => plain_bytes(bytes),
         Units::Utf16(wide) => {
             let stops = |&unit: &u16| is_special(unit) || (surrogates && (0xD800..0xE000).contains(&unit));
@@ -58,7 +59,7 @@ pub(super) fn plain_len(units: Units<'_>, surrogates: bool) -> usize {
 
 #[inline(always)]
 pub(super) fn quote(vm: &mut Vm, output: &mut Output, string: Gc<Str>) -> JsResult<()> {
-    let units = string.units(vm);
+    let units = string.read(vm)?;
     let plain = plain_len(units, true);
     let text = output.room(vm, plain + 2)?;
     text.push_unit(b'"'.into());
@@ -70,12 +71,12 @@ pub(super) fn quote(vm: &mut Vm, output: &mut Output, string: Gc<Str>) -> JsResu
     Ok(())
 }
 
-/// `rest` starts with a unit that is not plain.
 fn finish_quoting(vm: &mut Vm, output: &mut Output, mut rest: Units<'_>) -> JsResult<()> {
     while let Some(unit) = rest.get(0) {
         let pair = pair_at(rest, 0);
         match (pair, LETTERS.get(usize::from(unit))) {
             (Some(character), _) => output.push_char(vm, character)?,
+            (None, _) if plain_len(rest.slice(0..1), true) == 1 => output.push_unit(vm, unit)?,
             (None, Some(0) | None) => output.push_hex(vm, r"\u", unit, 4)?,
             (None, Some(&letter)) => output.push(vm, Units::Latin1(&[b'\\', letter]))?,
         }

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use hashbrown::HashMap;
 use surmise_runtime::*;
 
 use crate::object::enumerable_keys;
@@ -37,14 +36,17 @@ impl Journal {
         self.keys.edit(vm)[self.entries.len() - 1] = key;
     }
 
-    /// The entries of a value's own members, in order.
-    fn members(&self, entry: Option<usize>) -> Vec<usize> {
-        let Some(entry) = entry else { return Vec::new() };
-        let before = |next: usize| next.checked_sub(1).filter(|&member| member >= self.entries[entry].first as usize);
-        let mut members: Vec<usize> =
-            std::iter::successors(before(entry), |&member| before(self.entries[member].first as usize)).collect();
-        members.reverse();
-        members
+    /// The entries of a value's own members, last first.
+    fn members(&self, vm: &mut Vm, entry: Option<usize>) -> JsResult<Vec<u32>> {
+        let mut members = Vec::new();
+        let Some(entry) = entry else { return Ok(members) };
+        let mut next = entry;
+        while next > self.entries[entry].first as usize {
+            vm.pass(|watch| watch.check_at(members.len()))?;
+            members.push(next as u32 - 1);
+            next = self.entries[next - 1].first as usize;
+        }
+        Ok(members)
     }
 }
 
@@ -71,7 +73,8 @@ impl Reviver {
         let value = vm.get(holder, key)?;
         let entry = entry.filter(|&entry| vm.same_value(self.journal.values[entry], value));
         if let Some(object) = value.as_object() {
-            self.revive_members(vm, object, self.journal.members(entry))?;
+            let members = self.journal.members(vm, entry)?;
+            self.revive_members(vm, object, &members)?;
         }
         let context = match entry.filter(|_| !value.is_object()) {
             Some(entry) => {
@@ -85,18 +88,28 @@ impl Reviver {
         vm.call(self.function, holder, &[name, value, context.into()])
     }
 
-    fn revive_members(&self, vm: &mut Vm, object: Gc<Object>, entries: Vec<usize>) -> JsResult<()> {
+    fn revive_members(&self, vm: &mut Vm, object: Gc<Object>, entries: &[u32]) -> JsResult<()> {
         if vm.is_array(object.into())? {
             return (0..vm.length_of(object)?).try_for_each(|index| {
                 let key = vm.integer_key(index);
-                self.revive_member(vm, object, key, entries.get(index as usize).copied())
+                self.revive_member(
+                    vm,
+                    object,
+                    key,
+                    entries.iter().rev().nth(index as usize).map(|&entry| entry as usize),
+                )
             });
         }
-        // Of two members with one key, the later one stands.
-        let by_key: HashMap<Key, usize> = entries.into_iter().map(|entry| (self.journal.keys[entry], entry)).collect();
-        enumerable_keys(vm, object)?
-            .iter()
-            .try_for_each(|key| self.revive_member(vm, object, *key, by_key.get(key).copied()))
+        // Of two members with one key, the later one stands. The journal keeps the keys alive.
+        let mut by_key = Table::default();
+        for &entry in entries.iter().rev() {
+            let probe = Probe::of_key(vm, self.journal.keys[entry as usize]);
+            vm.watched(|store| store.watch.check().and_then(|()| by_key.watched_insert(store, probe, entry.into())))?;
+        }
+        enumerable_keys(vm, object)?.iter().try_for_each(|&key| {
+            let entry = by_key.get(Probe::of_key(vm, key)).and_then(Value::as_int);
+            self.revive_member(vm, object, key, entry.map(|entry| entry as usize))
+        })
     }
 
     fn revive_member(&self, vm: &mut Vm, object: Gc<Object>, key: Key, entry: Option<usize>) -> JsResult<()> {

@@ -1,6 +1,5 @@
 //! Writing values as JSON text.
 
-use hashbrown::HashSet;
 use surmise_runtime::*;
 
 use super::RawJson;
@@ -40,21 +39,21 @@ fn unwrapped(vm: &mut Vm, value: Value) -> JsResult {
 fn gap(vm: &mut Vm, space: Value) -> JsResult<Units<'static>> {
     Ok(match unwrapped(vm, space)?.unpack() {
         Unpacked::Number(count) => Units::Latin1(&[b' '; LONGEST_GAP][..LONGEST_GAP.min(count as usize)]),
-        Unpacked::String(text) => text.units(vm).slice(0..LONGEST_GAP.min(text.len())),
+        Unpacked::String(text) => text.read(vm)?.slice(0..LONGEST_GAP.min(text.len())),
         _ => Units::Latin1(&[]),
     })
 }
 
 /// The distinct strings and numbers in a replacer that is an array.
 fn listed_keys(vm: &mut Vm, list: Gc<Object>) -> JsResult<List<Key>> {
-    let (mut keys, mut seen) = (List::new(), HashSet::new());
+    let (mut keys, mut seen) = (List::new(), KeySet::default());
     for index in 0..vm.length_of(list)? {
         vm.poll()?;
         let item = vm.get_index(list, index)?;
         let primitive = item.as_instance::<Value>().map_or(item, |wrapper| **wrapper);
         if primitive.is_number() || item.is_string() || item.as_instance::<Gc<Str>>().is_some() {
-            let key = vm.to_string(item).map(|name| vm.string_key(name))?;
-            if seen.insert(key) {
+            let key = vm.to_key(item)?;
+            if seen.insert(vm, key)? {
                 keys.push(vm, key);
             }
         }

@@ -1,25 +1,21 @@
 //! `parseInt` and `parseFloat`.
 
-use std::borrow::Cow;
-
 use surmise_runtime::*;
 
-/// The text after leading white space, up to where no number could go on.
-fn numeric_start(units: Units<'_>) -> Cow<'_, [u8]> {
-    let start = units.iter().position(|unit| !numeric::is_space(unit)).unwrap_or(units.len());
-    match units.slice(start..units.len()) {
-        Units::Latin1(bytes) => bytes.into(),
-        Units::Utf16(wide) => {
-            wide.iter().map_while(|&unit| u8::try_from(unit).ok().filter(u8::is_ascii_graphic)).collect()
-        }
-    }
+/// The text after leading white space.
+#[inline(always)]
+fn numeric_start<'a>(vm: &mut Vm, string: Gc<Str>) -> JsResult<Units<'a>> {
+    let units = string.read(vm)?;
+    let start = vm.pass(|watch| watch.find_unit(units, 0, |unit| !numeric::is_space(unit)))?;
+    Ok(units.slice(start.unwrap_or(units.len())..units.len()))
 }
 
 pub(super) fn parse_float(vm: &mut Vm, args: &Args) -> JsResult {
     if let Some(number) = args.get(0).as_number() {
         return Ok(Value::number(number + 0.0));
     }
-    let text = numeric_start(vm.to_string(args.get(0))?.units(vm));
+    let text = vm.to_string(args.get(0)).and_then(|string| numeric_start(vm, string))?;
+    let text = vm.condensed_numeral(text, None)?;
     Ok(numeric::parse_decimal_prefix(&text).map_or(Value::NAN, |(number, _)| Value::number(number)))
 }
 
@@ -32,18 +28,17 @@ pub(super) fn parse_int(vm: &mut Vm, args: &Args) -> JsResult {
         return Ok(Value::number(number.trunc()));
     }
     let (string, radix) = (vm.to_string(input)?, vm.to_uint32(radix)?);
-    let text = numeric_start(string.units(vm));
-    let (sign, unsigned) = match &*text {
-        [b'-', rest @ ..] => (-1.0, rest),
-        [b'+', rest @ ..] | rest => (1.0, rest),
-    };
-    let (radix, digits) = match (radix, unsigned) {
-        (0 | 16, [b'0', b'x' | b'X', digits @ ..]) => (16, digits),
-        (0, _) => (10, unsigned),
-        (2..=36, _) => (radix, unsigned),
+    let text = numeric_start(vm, string)?;
+    let byte = |index| text.get(index).and_then(|unit| u8::try_from(unit).ok());
+    let (sign, start) = if byte(0) == Some(b'-') { (-1.0, 1) } else { (1.0, usize::from(byte(0) == Some(b'+'))) };
+    let (radix, start) = match (radix, byte(start), byte(start + 1)) {
+        (0 | 16, Some(b'0'), Some(b'x' | b'X')) => (16, start + 2),
+        (0, ..) => (10, start),
+        (2..=36, ..) => (radix, start),
         _ => return Ok(Value::NAN),
     };
-    Ok(Value::number(sign * leading_integer(digits, radix)))
+    let digits = vm.condensed_numeral(text.slice(start..text.len()), Some(radix))?;
+    Ok(Value::number(sign * leading_integer(&digits, radix)))
 }
 
 fn leading_integer(text: &[u8], radix: u32) -> f64 {

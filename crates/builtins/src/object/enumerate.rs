@@ -5,7 +5,10 @@ use surmise_runtime::*;
 pub(super) fn keys(vm: &mut Vm, args: &Args) -> JsResult {
     let object = vm.to_object(args.get(0))?;
     if let Some(shape) = vm.complete_shape(object) {
-        let (names, array_shape) = (vm.enumerable_names(shape), vm.realm.array_shape);
+        let (names, array_shape) = (vm.enumerable_names(shape)?, vm.realm.array_shape);
+        if names.len() > Watch::PIECE {
+            return vm.new_long_array_of_kind(Indexing::Any, names.as_slice()).map(Value::from);
+        }
         return Ok(vm.new_array_of_values(array_shape, Indexing::Any, names.as_slice()).into());
     }
     let keys = enumerable_keys(vm, object)?;
@@ -15,9 +18,9 @@ pub(super) fn keys(vm: &mut Vm, args: &Args) -> JsResult {
 /// An object's own enumerable keys, without symbols.
 pub(crate) fn enumerable_keys(vm: &mut Vm, object: Gc<Object>) -> JsResult<List<Key>> {
     let mut keys = List::new();
-    for &key in vm.own_keys(object)?.iter().filter(|key| key.as_symbol().is_none()) {
+    for &key in vm.own_keys(object)?.iter() {
         vm.poll()?;
-        if vm.get_own_property(object, key)?.is_some_and(OwnProperty::is_enumerable) {
+        if key.as_symbol().is_none() && vm.get_own_property(object, key)?.is_some_and(OwnProperty::is_enumerable) {
             keys.push(vm, key);
         }
     }
@@ -25,11 +28,13 @@ pub(crate) fn enumerable_keys(vm: &mut Vm, object: Gc<Object>) -> JsResult<List<
 }
 
 fn names_array(vm: &mut Vm, keys: &[Key], is_wanted: fn(Key) -> bool) -> JsResult {
-    let result = vm.new_array_with_capacity(keys.iter().filter(|&&key| is_wanted(key)).count());
-    for &key in keys.iter().filter(|&&key| is_wanted(key)) {
+    let result = vm.new_array_with_capacity(keys.len());
+    for &key in keys {
         vm.poll()?;
-        let name = key.to_value(vm);
-        result.push(vm, name);
+        if is_wanted(key) {
+            let name = key.to_value(vm);
+            result.push(vm, name);
+        }
     }
     Ok(result.into())
 }

@@ -19,9 +19,9 @@ impl Level {
     pub fn impose(self, vm: &mut Vm, value: Value) -> JsResult {
         let Some(object) = value.as_object() else { return Ok(value) };
         if !object.kind().is_exotic() {
-            vm.reserve_sparse(object)?;
+            vm.make_sparse_if_room(object)?;
             vm.reify(object);
-            vm.restrict(object, self.forbidden());
+            vm.watched(|store| store.watched_restrict(object, self.forbidden()))?;
             object.as_array().filter(|_| self == Level::Frozen).inspect(|array| array.freeze_length(vm));
             return Ok(value);
         }

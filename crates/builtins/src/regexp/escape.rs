@@ -9,7 +9,7 @@ use crate::string::units::characters;
 pub(super) fn escape(vm: &mut Vm, args: &Args) -> JsResult {
     let text = args.get(0).as_string().ok_or_else(|| vm.type_error("RegExp.escape requires a string"))?;
     let mut output = Output::with_capacity(text.len() + 16);
-    for (index, decoded) in characters(text.units(vm)).enumerate() {
+    for (index, decoded) in characters(text.read(vm)?).enumerate() {
         match decoded {
             Ok(syntax) if r"^$\.*+?()[]{}|/".contains(syntax) => output.push(vm, Units::Latin1(&[b'\\', syntax as u8])),
             Ok(control @ '\t'..='\r') => output.push(vm, Units::Latin1(&[b'\\', b"tnvfr"[control as usize - 9]])),
@@ -42,7 +42,7 @@ fn line_break_escape(unit: u16) -> Option<&'static str> {
 
 /// The source as it could stand between two slashes.
 pub(super) fn for_literal(vm: &mut Vm, source: Gc<Str>) -> JsResult {
-    let units = source.units(vm);
+    let units = source.read(vm)?;
     if !units.iter().any(|unit| unit == u16::from(b'/') || line_break_escape(unit).is_some()) {
         return Ok(source.into());
     }

@@ -103,7 +103,7 @@ fn operate(vm: &mut Vm, args: &Args, operation: Operation) -> JsResult {
 pub(crate) fn pattern_from(vm: &mut Vm, source: Value, flags: Value) -> JsResult<SharedPattern> {
     let mut convert = |part: Value| if part.is_undefined() { Ok(vm.empty_string()) } else { vm.to_string(part) };
     let (source, letters) = (convert(source)?, convert(flags)?);
-    match Flags::parse(text(letters.units(vm))) {
+    match Flags::parse(text(letters.read(vm)?)) {
         Ok(flags) => vm.pattern(source, flags),
         Err(reason) => Err(vm.syntax_error(format!("{reason}: {}", vm.describe(letters.into())))),
     }

@@ -5,7 +5,6 @@ use surmise_runtime::regexp::RegExp;
 use surmise_runtime::*;
 
 use super::{PROTOCOL, RegExpObject, SPECIES};
-use crate::string::find::find;
 
 /// The object, if it is a regular expression of this realm through which no script could watch a match.
 #[inline(always)]
@@ -55,7 +54,7 @@ impl Letters {
     }
 
     pub fn has(&self, vm: &mut Vm, letter: u8) -> bool {
-        find(self.0.units(vm), Units::Latin1(&[letter]), 0).is_some()
+        self.0.units(vm).iter().any(|unit| unit == letter.into())
     }
 
     pub fn is_unicode(&self, vm: &mut Vm) -> bool {

@@ -3,7 +3,7 @@
 use surmise_runtime::*;
 
 use super::output::reserve_string;
-use super::units::{Unit, pair_at};
+use super::units::pair_at;
 use super::{clamped, this_string};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,7 +20,7 @@ fn indexed<'a>(vm: &mut Vm, args: &Args) -> JsResult<(Units<'a>, isize)> {
         Some(int) => int as isize,
         None => vm.to_integer(args.get(0))? as isize,
     };
-    Ok((string.units(vm), index))
+    Ok((string.read(vm)?, index))
 }
 
 pub(super) fn at(vm: &mut Vm, args: &Args) -> JsResult {
@@ -53,39 +53,47 @@ pub(super) fn concat(vm: &mut Vm, args: &Args) -> JsResult {
     Ok(string.into())
 }
 
+#[inline(always)]
+fn substring_of(vm: &mut Vm, string: Gc<Str>, range: std::ops::Range<usize>) -> JsResult<Gc<Str>> {
+    if range.len() < string.len() {
+        string.read(vm)?;
+    }
+    Ok(vm.substring(string, range))
+}
+
 pub(super) fn slice(vm: &mut Vm, args: &Args) -> JsResult {
     let string = this_string(vm, args)?;
     let len = string.len() as u64;
     let start = vm.to_relative_index(args.get(0), len, 0)? as usize;
     let end = vm.to_relative_index(args.get(1), len, len)? as usize;
-    Ok(vm.substring(string, start..end.max(start)).into())
+    substring_of(vm, string, start..end.max(start)).map(Value::from)
 }
 
 pub(super) fn substring(vm: &mut Vm, args: &Args) -> JsResult {
     let string = this_string(vm, args)?;
     let start = clamped(vm, args.get(0), string.len(), 0)?;
     let end = clamped(vm, args.get(1), string.len(), string.len())?;
-    Ok(vm.substring(string, start.min(end)..start.max(end)).into())
+    substring_of(vm, string, start.min(end)..start.max(end)).map(Value::from)
 }
 
 pub(super) fn substr(vm: &mut Vm, args: &Args) -> JsResult {
     let string = this_string(vm, args)?;
     let start = vm.to_relative_index(args.get(0), string.len() as u64, 0)? as usize;
     let len = clamped(vm, args.get(1), string.len() - start, string.len() - start)?;
-    Ok(vm.substring(string, start..start + len).into())
+    substring_of(vm, string, start..start + len).map(Value::from)
 }
 
 #[inline(always)]
 pub(super) fn trim(vm: &mut Vm, args: &Args, sides: &[Side]) -> JsResult {
     let string = this_string(vm, args)?;
-    let units = string.units(vm);
-    let is_space = |index| units.get(index).is_some_and(numeric::is_space);
+    let units = string.read(vm)?;
+    let is_solid = |unit| !numeric::is_space(unit);
     let mut kept = 0..units.len();
-    while sides.contains(&Side::Start) && is_space(kept.start) {
-        kept.start += 1;
+    if sides.contains(&Side::Start) {
+        kept.start = vm.pass(|watch| watch.find_unit(units, 0, is_solid))?.unwrap_or(kept.end);
     }
-    while sides.contains(&Side::End) && !kept.is_empty() && is_space(kept.end - 1) {
-        kept.end -= 1;
+    if sides.contains(&Side::End) && !kept.is_empty() {
+        kept.end = vm.pass(|watch| watch.find_last_unit(units, is_solid))?.map_or(0, |last| last + 1);
     }
     Ok(vm.substring(string, kept).into())
 }
@@ -93,9 +101,9 @@ pub(super) fn trim(vm: &mut Vm, args: &Args, sides: &[Side]) -> JsResult {
 /// The first `len` units of `filler` repeated without end. It must not be empty.
 fn cycle(vm: &mut Vm, filler: Gc<Str>, len: usize) -> JsResult<Gc<Str>> {
     if len <= filler.len() {
-        return Ok(vm.substring(filler, 0..len));
+        return substring_of(vm, filler, 0..len);
     }
-    let filler = filler.units(vm);
+    let filler = filler.read(vm)?;
     reserve_string(vm, len, filler)?;
     if let Units::Latin1(filler @ [_, ..]) = filler
         && len <= 64
@@ -103,10 +111,7 @@ fn cycle(vm: &mut Vm, filler: Gc<Str>, len: usize) -> JsResult<Gc<Str>> {
         let fill = |text: &mut [u8]| text.iter_mut().zip(filler.iter().cycle()).for_each(|(to, &unit)| *to = unit);
         return Ok(vm.new_latin1(len, fill));
     }
-    Ok(with_units!(filler, |filler| {
-        let repeated = filler.repeat(len.div_ceil(filler.len()));
-        vm.new_string_from(Unit::units(&repeated[..len]))
-    }))
+    vm.watched(|store| store.repeat_units(filler, len))
 }
 
 pub(super) fn repeat(vm: &mut Vm, args: &Args) -> JsResult {

@@ -2,11 +2,15 @@
 
 use icu_casemap::CaseMapper;
 use icu_locale_core::LanguageIdentifier;
+use icu_properties::CodePointSetData;
+use icu_properties::props::{CaseIgnorable, Cased};
 use surmise_runtime::*;
 
 use super::locale::first_locale;
+use super::output::Output;
 use super::this_string;
-use super::unicode::convert_stretches;
+use super::unicode::{LONGEST_CLUSTER, convert_stretches};
+use super::units::{characters, pair_at};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Case {
@@ -33,7 +37,9 @@ const CASE_BIT: u8 = 0x20;
 
 #[inline(always)]
 fn convert_latin1(vm: &mut Vm, string: Gc<Str>, text: &[u8], case: Case) -> JsResult {
-    if !text.chunks(32).any(|chunk| chunk.iter().fold(false, |any, &unit| any | case.flips(unit))) {
+    let has_none =
+        |text: &[u8]| !text.chunks(32).any(|some| some.iter().fold(false, |any, &unit| any | case.flips(unit)));
+    if vm.pass(|watch| watch.all(text, has_none))? {
         return Ok(string.into());
     }
     vm.reserve(text.len())?;
@@ -41,26 +47,76 @@ fn convert_latin1(vm: &mut Vm, string: Gc<Str>, text: &[u8], case: Case) -> JsRe
     if let [unit] = *text {
         return Ok(vm.unit_string(convert(unit).into()).into());
     }
-    Ok(vm.new_latin1(text.len(), |to| to.iter_mut().zip(text).for_each(|(to, &unit)| *to = convert(unit))).into())
+    let fill = |start, to: &mut [u8]| to.iter_mut().zip(&text[start..]).for_each(|(to, &unit)| *to = convert(unit));
+    vm.watched(|store| store.build_latin1(text.len(), fill)).map(Value::from)
+}
+
+/// Whether the first character that case does not ignore, going from `index` towards one end, has a case.
+fn meets_cased(vm: &mut Vm, text: Units<'_>, mut index: usize, end: End) -> JsResult<bool> {
+    loop {
+        let character = match end {
+            End::First => {
+                let pair = index.checked_sub(2).and_then(|lead| pair_at(text, lead));
+                pair.or_else(|| char::from_u32(text.get(index.checked_sub(1)?)?.into()))
+            }
+            End::Last => pair_at(text, index).or_else(|| char::from_u32(text.get(index)?.into())),
+        };
+        let Some(character) = character else { return Ok(false) };
+        if !CodePointSetData::new::<CaseIgnorable>().contains(character) {
+            return Ok(CodePointSetData::new::<Cased>().contains(character));
+        }
+        index = if end == End::First { index - character.len_utf16() } else { index + character.len_utf16() };
+        vm.pass(Watch::check)?;
+    }
+}
+
+/// The library cannot be interrupted, so it gets a piece at a time. In most languages only a sigma depends on its
+/// neighbours, and that is settled here. In the others, pieces end after white space.
+fn convert_stretch(
+    vm: &mut Vm,
+    text: Units<'_>,
+    output: &mut Output,
+    case: Case,
+    language: &LanguageIdentifier,
+) -> JsResult<()> {
+    let cuts_anywhere = !["az", "el", "lt", "tr"].contains(&language.language.as_str());
+    let (mut piece, mut index, mut start) = (String::with_capacity(text.len().min(Watch::PIECE)), 0, 0);
+    for mut character in characters(text).flatten() {
+        if (character, case) == ('Σ', Case::Lower) {
+            let is_final = meets_cased(vm, text, index, End::First)? && !meets_cased(vm, text, index + 1, End::Last)?;
+            character = if is_final { 'ς' } else { 'σ' };
+        }
+        piece.push(character);
+        index += character.len_utf16();
+        if index == text.len() || (index - start >= Watch::PIECE && (cuts_anywhere || character.is_whitespace())) {
+            let converted = match case {
+                Case::Lower => CaseMapper::new().lowercase_to_string(&piece, language),
+                Case::Upper => CaseMapper::new().uppercase_to_string(&piece, language),
+            };
+            output.room(vm, converted.len())?.push_str(&converted);
+            piece.clear();
+            start = index;
+        } else if index - start > Watch::PIECE + LONGEST_CLUSTER {
+            return Err(vm.range_error(format!("Cannot change the case of a word of over {LONGEST_CLUSTER} letters")));
+        }
+    }
+    Ok(())
 }
 
 fn convert_any(vm: &mut Vm, string: Gc<Str>, case: Case, language: &LanguageIdentifier) -> JsResult {
-    convert_stretches(vm, string, |vm, stretch, output| {
-        let converted = match case {
-            Case::Lower => CaseMapper::new().lowercase_to_string(stretch, language),
-            Case::Upper => CaseMapper::new().uppercase_to_string(stretch, language),
-        };
-        converted.chars().try_for_each(|character| output.push_char(vm, character))
-    })
+    let units = string.read(vm)?;
+    convert_stretches(vm, units, |vm, stretch, output| convert_stretch(vm, stretch, output, case, language))
 }
 
 #[inline(always)]
 pub(super) fn convert(vm: &mut Vm, args: &Args, case: Case) -> JsResult {
     let string = this_string(vm, args)?;
-    match string.units(vm) {
-        Units::Latin1(text) if case.stays_latin1(text) => convert_latin1(vm, string, text, case),
+    match string.read(vm)? {
+        Units::Latin1(text) if vm.pass(|watch| watch.all(text, |piece| case.stays_latin1(piece)))? => {
+            convert_latin1(vm, string, text, case)
+        }
         // A slice of wide text is often plain ASCII.
-        units @ Units::Utf16(wide) if wide.iter().all(|&unit| unit < 0x80) => {
+        units @ Units::Utf16(wide) if wide.len() <= 32 * Watch::PIECE && wide.iter().all(|&unit| unit < 0x80) => {
             let narrow: smallvec::SmallVec<[u8; 128]> = units.iter().map(|unit| unit as u8).collect();
             convert_latin1(vm, string, &narrow, case)
         }

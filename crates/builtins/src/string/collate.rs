@@ -36,7 +36,7 @@ fn flag<T>(vm: &mut Vm, options: Value, name: &str, on: T, off: T) -> JsResult<O
 fn choice<T: Copy>(vm: &mut Vm, options: Value, name: &str, choices: &[(&str, T)]) -> JsResult<Option<T>> {
     let Some(value) = option(vm, options, name)? else { return Ok(None) };
     let text = vm.to_string(value)?;
-    let units = text.units(vm);
+    let units = text.read(vm)?;
     match choices.iter().find(|(known, _)| Units::Latin1(known.as_bytes()) == units) {
         Some(&(_, chosen)) => Ok(Some(chosen)),
         None => {
@@ -112,24 +112,52 @@ fn order_plainly(left: &[u8], right: &[u8]) -> Option<Ordering> {
     Some(right.cmp(left))
 }
 
+/// The library cannot be interrupted, so it gets no more than this of each string.
+const LONGEST_COMPARED: usize = 1 << 18;
+
+/// Drops the start that both have, up to a space: nothing combines with one that follows it.
+fn without_common_words<'a>(watch: &Watch, left: Units<'a>, right: Units<'a>) -> Result<[Units<'a>; 2], Abandoned> {
+    let shared = watch.differing_piece(left, right)?.map_or(left.len().min(right.len()), |piece| piece.start);
+    let start = match watch.find_last_unit(left.slice(0..shared), |unit| matches!(unit, 0x0A | 0x20))? {
+        _ if shared == left.len().max(right.len()) => shared,
+        space => space.unwrap_or(0),
+    };
+    Ok([left, right].map(|text| text.slice(start..text.len())))
+}
+
 pub(super) fn locale_compare(vm: &mut Vm, args: &Args) -> JsResult {
     let (left, right) = (this_string(vm, args)?, vm.to_string(args.get(0))?);
     if args.get(1).is_undefined()
         && args.get(2).is_undefined()
-        && let (Units::Latin1(left), Units::Latin1(right)) = (left.units(vm), right.units(vm))
+        && let (Units::Latin1(left), Units::Latin1(right)) = (left.read(vm)?, right.read(vm)?)
+        && left.len().max(right.len()) <= LONGEST_COMPARED
         && let Some(order) = order_plainly(left, right)
     {
         return Ok(Value::int(order as i32));
     }
     let settings = Settings::read(vm, args.get(1), args.get(2))?;
-    let (left, right) = (left.units(vm), right.units(vm));
+    let mut texts = [left.read(vm)?, right.read(vm)?];
+    let is_short = |text: &Units<'_>| text.len() <= LONGEST_COMPARED;
+    if !texts.iter().all(is_short) {
+        texts = vm.pass(|watch| without_common_words(watch, texts[0], texts[1]))?;
+    }
     let Some(collator) = settings.collator(vm.state()) else {
         return Err(vm.range_error("There is no collation for this locale"));
     };
-    let widen = |units: Units<'_>| units.iter().collect::<smallvec::SmallVec<[u16; 64]>>();
-    let order = match (as_ascii(left), as_ascii(right)) {
-        (Some(left), Some(right)) => collator.compare(left, right),
-        _ => collator.compare_utf16(&widen(left), &widen(right)),
+    let widen = |units: Units<'_>| units.iter().take(LONGEST_COMPARED).collect::<smallvec::SmallVec<[u16; 64]>>();
+    if !texts.iter().all(is_short) {
+        // U+FFFF follows every letter, so a text that is still first with it is first whatever was cut off.
+        let precedes = |a, b| collator.compare_utf16(&[&widen(a)[..], &[u16::MAX]].concat(), &widen(b)).is_lt();
+        let order = [(texts[0], texts[1], -1), (texts[1], texts[0], 1)].into_iter().find(|&(a, b, _)| precedes(a, b));
+        return order.map(|(.., order)| Value::int(order)).ok_or_else(|| {
+            vm.range_error(format!(
+                "Cannot collate strings that have the same letters for over {LONGEST_COMPARED} units"
+            ))
+        });
+    }
+    let order = match texts.map(as_ascii) {
+        [Some(left), Some(right)] => collator.compare(left, right),
+        _ => collator.compare_utf16(&widen(texts[0]), &widen(texts[1])),
     };
     Ok(Value::int(order as i32))
 }

@@ -1,12 +1,12 @@
 //! Finding one text in another, in linear time.
 //!
-//! The needle is brought into the haystack's form and both are searched as bytes.
+//! The needle is brought into the haystack's form and both are searched as bytes, a stretch at a time.
+
+use std::hash::{BuildHasher, RandomState};
 
 use memchr::memmem;
 use smallvec::SmallVec;
 use surmise_runtime::*;
-
-use super::units::Unit;
 
 type Recoded = SmallVec<[u8; 64]>;
 
@@ -52,62 +52,83 @@ fn find_bytes(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     memmem::find(&haystack[from..], needle).map(|offset| from + offset)
 }
 
-/// Knuth-Morris-Pratt, for the rare wide text whose bytes match out of step with its units. Gives how many units
-/// were read up to the end of the first match.
+/// How many places one call of the library tries. It cannot be interrupted, so no needle that it gets is longer.
+const STRETCH: usize = 1 << 19;
+
+/// Rabin-Karp, for a vast needle and for the rare wide text whose bytes match out of step with its units.
 #[cold]
-fn scan(mut haystack: impl Iterator<Item = u16>, needle: Vec<u16>) -> Option<usize> {
-    let step = |borders: &[u32], mut matched: usize, unit: u16| {
-        while matched > 0 && needle[matched] != unit {
-            matched = borders[matched - 1] as usize;
-        }
-        matched + usize::from(needle[matched] == unit)
+fn roll(watch: &Watch, haystack: Units<'_>, needle: Units<'_>, end: End) -> Result<Option<usize>, Abandoned> {
+    const PRIME: u64 = (1 << 61) - 1;
+    let times = |a: u64, b: u64| {
+        let product = u128::from(a) * u128::from(b);
+        ((product as u64 & PRIME) + (product >> 61) as u64) % PRIME
     };
-    let mut borders = vec![0; needle.len()];
-    for index in 1..needle.len() {
-        borders[index] = step(&borders, borders[index - 1] as usize, needle[index]) as u32;
+    let base = RandomState::new().hash_one(()) % PRIME;
+    let nth = |units: Units<'_>, n: usize| {
+        u64::from(units.get(if end == End::First { n } else { units.len() - 1 - n }).unwrap_or_default())
+    };
+    let (mut wanted, mut seen, mut weight) = (0, 0, 1);
+    for read in 0..haystack.len() {
+        watch.check_at(read)?;
+        seen = times(seen, base) + nth(haystack, read);
+        match read.checked_sub(needle.len()) {
+            None => (wanted, weight) = ((times(wanted, base) + nth(needle, read)) % PRIME, times(weight, base)),
+            Some(left) => seen += PRIME - times(weight, nth(haystack, left)),
+        }
+        seen %= PRIME;
+        if seen == wanted && read + 1 >= needle.len() {
+            let start = if end == End::First { read + 1 - needle.len() } else { haystack.len() - 1 - read };
+            if watch.same_text(haystack.slice(start..start + needle.len()), needle)? {
+                return Ok(Some(start));
+            }
+        }
     }
-    let mut matched = 0;
-    let last = haystack.position(|unit| {
-        matched = step(&borders, matched, unit);
-        matched == needle.len()
-    });
-    last.map(|last| last + 1)
+    Ok(None)
 }
 
 /// The first occurrence that starts at or after `from`.
 #[inline(always)]
-pub(crate) fn find(haystack: Units<'_>, needle: Units<'_>, from: usize) -> Option<usize> {
-    match (haystack, needle) {
-        (Units::Latin1(haystack), Units::Latin1(needle)) => Some(from + find_bytes(haystack.get(from..)?, needle)?),
-        (Units::Utf16(_), _) | (_, Units::Utf16(_)) => {
-            with_units!(haystack, |haystack| with_units!(needle, |needle| find_recoded(haystack, needle, from)))
+pub(crate) fn find(vm: &mut Vm, haystack: Units<'_>, needle: Units<'_>, from: usize) -> JsResult<Option<usize>> {
+    let offset = match (haystack, needle) {
+        _ if from > haystack.len() => None,
+        (Units::Latin1(haystack), Units::Latin1(needle)) if haystack.len() <= STRETCH => {
+            find_bytes(&haystack[from..], needle)
         }
-    }
-}
-
-fn find_recoded(haystack: &[impl Unit], needle: &[impl Unit], from: usize) -> Option<usize> {
-    let (haystack, needle) = (Unit::units(haystack), Unit::units(needle));
-    let rest = (from <= haystack.len()).then(|| haystack.slice(from..haystack.len()))?;
-    let offset = find_bytes(bytes(rest), recode(rest, needle, &mut Recoded::new())?)?;
-    Some(
-        from + match rest {
-            Units::Latin1(_) => offset,
-            Units::Utf16(_) if offset % 2 == 0 => offset / 2,
-            Units::Utf16(_) => scan(rest.iter(), needle.iter().collect())? - needle.len(),
-        },
-    )
+        _ => vm.pass(|watch| search(watch, haystack.slice(from..haystack.len()), needle, End::First))?,
+    };
+    Ok(offset.map(|offset| from + offset))
 }
 
 /// The last occurrence that starts at or before `from`.
-pub(crate) fn find_last(haystack: Units<'_>, needle: Units<'_>, from: usize) -> Option<usize> {
-    let front = haystack.slice(0..haystack.len().min(from + needle.len()));
-    let offset = match *recode(front, needle, &mut Recoded::new())? {
-        [byte] => memchr::memrchr(byte, bytes(front))?,
-        ref several => memmem::rfind(bytes(front), several)?,
-    };
-    Some(match front {
-        Units::Latin1(_) => offset,
-        Units::Utf16(_) if offset % 2 == 0 => offset / 2,
-        Units::Utf16(_) => front.len() - scan(front.iter().rev(), needle.iter().rev().collect())?,
-    })
+pub(crate) fn find_last(vm: &mut Vm, haystack: Units<'_>, needle: Units<'_>, from: usize) -> JsResult<Option<usize>> {
+    vm.pass(|watch| search(watch, haystack.slice(0..haystack.len().min(from + needle.len())), needle, End::Last))
+}
+
+fn search(watch: &Watch, haystack: Units<'_>, needle: Units<'_>, end: End) -> Result<Option<usize>, Abandoned> {
+    if (STRETCH..=haystack.len()).contains(&needle.len()) {
+        return roll(watch, haystack, needle, end);
+    }
+    let mut buffer = Recoded::new();
+    let Some(wanted) = recode(haystack, needle, &mut buffer) else { return Ok(None) };
+    let mut starts = 0..haystack.len() - needle.len() + 1;
+    loop {
+        let count = starts.len().min(STRETCH);
+        let first = if end == End::First { starts.start } else { starts.end - count };
+        let stretch = haystack.slice(first..first + count + needle.len() - 1);
+        let found = match (end, wanted) {
+            (End::First, _) => find_bytes(bytes(stretch), wanted),
+            (End::Last, &[byte]) => memchr::memrchr(byte, bytes(stretch)),
+            (End::Last, _) => memmem::rfind(bytes(stretch), wanted),
+        };
+        let found = match (found, stretch) {
+            (None, _) | (_, Units::Latin1(_)) => found,
+            (Some(offset), Units::Utf16(_)) if offset % 2 == 0 => Some(offset / 2),
+            (Some(_), Units::Utf16(_)) => roll(watch, stretch, needle, end)?,
+        };
+        if found.is_some() || count == starts.len() {
+            return Ok(found.map(|offset| first + offset));
+        }
+        watch.check()?;
+        starts = if end == End::First { first + count..starts.end } else { starts.start..first };
+    }
 }

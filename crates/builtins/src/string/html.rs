@@ -28,7 +28,7 @@ fn element(vm: &mut Vm, args: &Args, tag: &str, attribute: Option<&str>) -> JsRe
     if let Some(attribute) = attribute {
         let value = vm.to_string(args.get(0))?;
         output.push_ascii(vm, &format!(" {attribute}=\""))?;
-        for unit in value.units(vm).iter() {
+        for unit in value.read(vm)?.iter() {
             if unit == u16::from(b'"') { output.push_ascii(vm, "&quot;")? } else { output.push_unit(vm, unit)? }
         }
         output.push_unit(vm, b'"')?;

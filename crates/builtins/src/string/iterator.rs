@@ -19,7 +19,7 @@ pub(super) fn open(vm: &mut Vm, args: &Args) -> JsResult {
 
 pub(super) fn step(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
     let iterator = vm.expect_instance::<StringIterator>(iterator, "String Iterator.prototype.next")?;
-    let (units, start) = (iterator.string.units(vm), iterator.position);
+    let (units, start) = (iterator.string.read(vm)?, iterator.position);
     Ok((start < units.len()).then(|| {
         let end = advance(units, start, true);
         iterator.edit_untraced().position = end;

@@ -3,45 +3,70 @@
 use surmise_runtime::*;
 
 /// Text that grows within the limits on string length and memory. Each addition may collect.
+///
+/// It goes to the heap a batch at a time, so that no step takes long and the limit sees all of it.
 pub(crate) struct Output {
+    earlier: Option<Gc<Str>>,
     text: StrBuilder,
-    /// The length that is known to fit.
+    /// The length of `text` at which the limits are next looked at.
     allowed: usize,
 }
 
 impl Output {
-    const UNCHECKED: usize = 1 << 15;
+    const BATCH: usize = 1 << 20;
 
     #[inline(always)]
     pub fn with_capacity(expected: usize) -> Output {
-        Output { text: StrBuilder::with_capacity(expected.min(Output::UNCHECKED)), allowed: Output::UNCHECKED }
+        Output { earlier: None, text: StrBuilder::with_capacity(expected.min(Watch::PIECE)), allowed: Watch::PIECE }
     }
 
-    /// The builder, which may now take `more` units.
+    /// The builder, which may now take `more` units. They should not be far more than a [`Watch::PIECE`].
     #[inline(always)]
     pub fn room(&mut self, vm: &mut Vm, more: usize) -> JsResult<&mut StrBuilder> {
-        let needed = self.text.len() + more;
-        if needed > self.allowed {
-            self.allow(vm, needed)?;
+        if self.text.len() + more > self.allowed {
+            self.allow(vm, more)?;
         }
         Ok(&mut self.text)
     }
 
     #[cold]
-    fn allow(&mut self, vm: &mut Vm, needed: usize) -> JsResult<()> {
-        reserve_string(vm, needed, self.text.units())?;
-        self.allowed = (needed + Output::UNCHECKED).min(Str::MAX_LEN);
+    fn allow(&mut self, vm: &mut Vm, more: usize) -> JsResult<()> {
+        if self.text.len() >= Output::BATCH {
+            self.earlier = Some(self.joined(vm)?);
+            self.text.truncate(0);
+        }
+        let earlier = self.earlier.map_or(0, |earlier| earlier.len());
+        reserve_string(vm, earlier + self.text.len() + more, self.text.units())?;
+        self.allowed = self.text.len() + more + Watch::PIECE;
         vm.poll()
     }
 
     #[inline(always)]
+    fn joined(&self, vm: &mut Vm) -> JsResult<Gc<Str>> {
+        let latest = vm.new_string_from(self.text.units());
+        self.earlier.map_or(Ok(latest), |earlier| vm.concat(earlier, latest))
+    }
+
+    #[inline(always)]
     pub fn push(&mut self, vm: &mut Vm, units: Units<'_>) -> JsResult<()> {
-        self.room(vm, units.len()).map(|text| text.push(units))
+        if self.text.len() + units.len() > self.allowed {
+            return self.push_in_pieces(vm, units);
+        }
+        self.text.push(units);
+        Ok(())
+    }
+
+    #[cold]
+    fn push_in_pieces(&mut self, vm: &mut Vm, units: Units<'_>) -> JsResult<()> {
+        (0..units.len()).step_by(Watch::PIECE).try_for_each(|start| {
+            let piece = units.slice(start..units.len().min(start + Watch::PIECE));
+            self.room(vm, piece.len()).map(|text| text.push(piece))
+        })
     }
 
     #[inline(always)]
     pub fn push_string(&mut self, vm: &mut Vm, string: Gc<Str>) -> JsResult<()> {
-        let units = string.units(vm);
+        let units = string.read(vm)?;
         self.push(vm, units)
     }
 
@@ -75,7 +100,8 @@ impl Output {
     }
 
     pub fn finish(&self, vm: &mut Vm) -> JsResult<Gc<Str>> {
-        vm.finish_string(&self.text)
+        let string = self.joined(vm)?;
+        string.read(vm).map(|_| string)
     }
 }
 

@@ -63,9 +63,9 @@ struct Occurrence {
 
 impl Occurrence {
     #[inline]
-    fn find(vm: &mut Vm, subject: Gc<Str>, needle: Gc<Str>, from: usize) -> Option<Occurrence> {
-        find(subject.units(vm), needle.units(vm), from)
-            .map(|start| Occurrence { subject, range: start..start + needle.len() })
+    fn find(vm: &mut Vm, subject: Gc<Str>, needle: Gc<Str>, from: usize) -> JsResult<Option<Occurrence>> {
+        let (haystack, needle) = (subject.read(vm)?, needle.read(vm)?);
+        Ok(find(vm, haystack, needle, from)?.map(|start| Occurrence { subject, range: start..start + needle.len() }))
     }
 }
 
@@ -97,7 +97,7 @@ pub(super) fn replace(vm: &mut Vm, args: &Args) -> JsResult {
     }
     let (subject, needle) = (vm.to_string(args.this())?, vm.to_string(args.get(0))?);
     let replacement = Replacement::new(vm, args.get(1))?;
-    Occurrence::find(vm, subject, needle, 0).map_or(Ok(subject.into()), |found| replacement.apply_once(vm, &found))
+    Occurrence::find(vm, subject, needle, 0)?.map_or(Ok(subject.into()), |found| replacement.apply_once(vm, &found))
 }
 
 pub(super) fn replace_all(vm: &mut Vm, args: &Args) -> JsResult {
@@ -108,7 +108,7 @@ pub(super) fn replace_all(vm: &mut Vm, args: &Args) -> JsResult {
     let (subject, needle) = (vm.to_string(args.this())?, vm.to_string(args.get(0))?);
     let mut rewrite = Rewrite::new(subject, Replacement::new(vm, args.get(1))?);
     let mut from = 0;
-    while let Some(found) = Occurrence::find(vm, subject, needle, from) {
+    while let Some(found) = Occurrence::find(vm, subject, needle, from)? {
         rewrite.replace(vm, &found)?;
         from = found.range.start + needle.len().max(1);
         vm.poll()?;
@@ -123,7 +123,7 @@ pub(super) fn split(vm: &mut Vm, args: &Args) -> JsResult {
     let subject = vm.to_string(args.this())?;
     let limit = regexp::split_limit(vm, args.get(1))?;
     let separator = vm.to_string(args.get(0))?;
-    let units = subject.units(vm);
+    let units = subject.read(vm)?;
     if separator.is_empty() {
         let count = units.len().min(limit);
         vm.reserve(count * size_of::<Value>())?;
@@ -135,10 +135,10 @@ pub(super) fn split(vm: &mut Vm, args: &Args) -> JsResult {
         }
         return Ok(parts.into());
     }
-    let (parts, needle) = (vm.new_array_with_capacity(4), separator.units(vm));
+    let (parts, needle) = (vm.new_array_with_capacity(4), separator.read(vm)?);
     let mut start = 0;
     while start <= units.len() && parts.len() < limit {
-        let end = find(units, needle, start).filter(|_| !args.get(0).is_undefined()).unwrap_or(units.len());
+        let end = find(vm, units, needle, start)?.filter(|_| !args.get(0).is_undefined()).unwrap_or(units.len());
         let part = vm.substring(subject, start..end);
         parts.push(vm, part.into());
         start = end + needle.len();

@@ -22,13 +22,18 @@ fn haystack_and_needle(vm: &mut Vm, args: &Args) -> JsResult<(Gc<Str>, Gc<Str>)>
 #[inline(always)]
 fn find_from(vm: &mut Vm, string: Gc<Str>, needle: Gc<Str>, position: Value) -> JsResult<Option<usize>> {
     let from = clamped(vm, position, string.len(), 0)?;
-    Ok(find(string.units(vm), needle.units(vm), from))
+    let (string, needle) = (string.read(vm)?, needle.read(vm)?);
+    find(vm, string, needle, from)
 }
 
 #[inline(always)]
-fn occurs_at(vm: &mut Vm, string: Gc<Str>, needle: Gc<Str>, start: usize) -> bool {
+fn occurs_at(vm: &mut Vm, string: Gc<Str>, needle: Gc<Str>, start: usize) -> JsResult<bool> {
     let end = start + needle.len();
-    end <= string.len() && string.units(vm).slice(start..end) == needle.units(vm)
+    if end > string.len() {
+        return Ok(false);
+    }
+    let (part, needle) = (string.read(vm)?.slice(start..end), needle.read(vm)?);
+    vm.pass(|watch| watch.same_text(part, needle))
 }
 
 pub(super) fn index_of(vm: &mut Vm, args: &Args) -> JsResult {
@@ -40,7 +45,8 @@ pub(super) fn last_index_of(vm: &mut Vm, args: &Args) -> JsResult {
     let (string, needle) = (this_string(vm, args)?, vm.to_string(args.get(0))?);
     // `min` passes over NaN, which means the end here.
     let from = vm.to_number(args.get(1))?.min(string.len() as f64) as usize;
-    Ok(position_value(find_last(string.units(vm), needle.units(vm), from)))
+    let (string, needle) = (string.read(vm)?, needle.read(vm)?);
+    find_last(vm, string, needle, from).map(position_value)
 }
 
 pub(super) fn includes(vm: &mut Vm, args: &Args) -> JsResult {
@@ -51,11 +57,11 @@ pub(super) fn includes(vm: &mut Vm, args: &Args) -> JsResult {
 pub(super) fn starts_with(vm: &mut Vm, args: &Args) -> JsResult {
     let (string, needle) = haystack_and_needle(vm, args)?;
     let start = clamped(vm, args.get(1), string.len(), 0)?;
-    Ok(occurs_at(vm, string, needle, start).into())
+    occurs_at(vm, string, needle, start).map(Value::from)
 }
 
 pub(super) fn ends_with(vm: &mut Vm, args: &Args) -> JsResult {
     let (string, needle) = haystack_and_needle(vm, args)?;
     let end = clamped(vm, args.get(1), string.len(), string.len())?;
-    Ok(end.checked_sub(needle.len()).is_some_and(|start| occurs_at(vm, string, needle, start)).into())
+    end.checked_sub(needle.len()).map_or(Ok(false), |start| occurs_at(vm, string, needle, start)).map(Value::from)
 }

@@ -6,9 +6,11 @@ use surmise_runtime::*;
 
 use super::find::find;
 use super::output::Output;
-use super::units::is_ascii_unit;
 
-const DOLLAR: Units<'_> = Units::Latin1(b"$");
+#[inline(always)]
+fn next_dollar(vm: &mut Vm, template: Units<'_>, from: usize) -> JsResult<Option<usize>> {
+    vm.pass(|watch| watch.find_unit(template, from, |unit| unit == b'$'.into()))
+}
 
 /// The second argument of `replace`.
 #[derive(Clone, Copy)]
@@ -25,11 +27,8 @@ impl Replacement {
             return Ok(Replacement::Function(value));
         }
         let text = vm.to_string(value)?;
-        Ok(if find(text.units(vm), DOLLAR, 0).is_some() {
-            Replacement::Template(text)
-        } else {
-            Replacement::Text(text)
-        })
+        let units = text.read(vm)?;
+        Ok(if next_dollar(vm, units, 0)?.is_some() { Replacement::Template(text) } else { Replacement::Text(text) })
     }
 
     /// What takes the place of a match.
@@ -98,11 +97,12 @@ fn numbered(template: Units<'_>, index: usize, group_count: usize) -> Option<(us
 }
 
 fn expand(vm: &mut Vm, output: &mut Output, template: Gc<Str>, found: &impl Match) -> JsResult<()> {
-    let (units, subject) = (template.units(vm), found.subject());
+    let (units, subject) = (template.read(vm)?, found.subject());
     // Found at the first `$<`, and dropped once no `>` is left.
     let mut named = None;
     let (mut copied, mut next) = (0, 0);
-    while let Some(dollar) = (next..units.len()).find(|&index| is_ascii_unit(units.get(index), b'$')) {
+    while let Some(dollar) = next_dollar(vm, units, next)? {
+        vm.poll()?;
         next = dollar + 1;
         let (part, end) = match units.get(next).and_then(|unit| u8::try_from(unit).ok()) {
             Some(b'$') => (Some((template, dollar..next)), next + 1),
@@ -111,12 +111,12 @@ fn expand(vm: &mut Vm, output: &mut Output, template: Gc<Str>, found: &impl Matc
             Some(b'\'') => (Some((subject, found.range().end..subject.len())), next + 1),
             Some(b'<') => {
                 let groups = *named.insert(named.map_or_else(|| found.named_groups(vm), Ok)?);
-                let close = if groups.is_undefined() { None } else { find(units, Units::Latin1(b">"), next) };
+                let close = if groups.is_undefined() { None } else { find(vm, units, Units::Latin1(b">"), next)? };
                 let Some(close) = close else {
                     named = Some(Value::UNDEFINED);
                     continue;
                 };
-                let name = vm.intern_units(units.slice(next + 1..close));
+                let name = vm.watched(|store| store.watched_intern_units(units.slice(next + 1..close)))?;
                 let key = vm.string_key(name);
                 let capture = vm.get_value(groups, key)?;
                 let text = (!capture.is_undefined()).then(|| vm.to_string(capture)).transpose()?;
@@ -129,7 +129,7 @@ fn expand(vm: &mut Vm, output: &mut Output, template: Gc<Str>, found: &impl Matc
         };
         output.push(vm, units.slice(copied..dollar))?;
         if let Some((string, range)) = part {
-            let part = string.units(vm).slice(range);
+            let part = string.read(vm)?.slice(range);
             output.push(vm, part)?;
         }
         (copied, next) = (end, end);
@@ -155,7 +155,7 @@ impl Rewrite {
     /// A match that overlaps the one before it is evaluated and left out.
     #[inline(always)]
     pub fn replace(&mut self, vm: &mut Vm, found: &impl Match) -> JsResult<()> {
-        let (units, range) = (self.subject.units(vm), found.range());
+        let (units, range) = (self.subject.read(vm)?, found.range());
         if range.start < self.copied {
             return self.replacement.text_for(vm, found).map(drop);
         }
@@ -172,7 +172,7 @@ impl Rewrite {
     #[inline(always)]
     pub fn finish(self, vm: &mut Vm) -> JsResult {
         let Some(mut output) = self.output else { return Ok(self.subject.into()) };
-        let rest = self.subject.units(vm).slice(self.copied..self.subject.len());
+        let rest = self.subject.read(vm)?.slice(self.copied..self.subject.len());
         output.push(vm, rest)?;
         output.finish(vm).map(Value::from)
     }

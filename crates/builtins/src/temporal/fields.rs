@@ -78,7 +78,10 @@ impl Fields {
         date.day = reader.field(Group::Day, "day", positive)?;
         if has_eras {
             date.era = reader.field(Group::Year, "era", |vm, value| {
-                vm.to_string(value)?.units(vm).to_lossy().parse().map_err(|_| vm.range_error("Unknown era"))
+                vm.to_string(value)
+                    .and_then(|text| super::input::short_text(vm, text))?
+                    .parse()
+                    .map_err(|_| vm.range_error("Unknown era"))
             })?;
             date.era_year = reader.field(Group::Year, "eraYear", part)?;
         }

@@ -37,10 +37,19 @@ pub(super) fn property(vm: &mut Vm, object: Gc<Object>, name: &str) -> JsResult 
     vm.get(object, key)
 }
 
+/// The library's parsers cannot be interrupted, so they are not given a vast text.
+pub(super) fn short_text(vm: &mut Vm, text: Gc<Str>) -> JsResult<String> {
+    const LONGEST: usize = 1 << 16;
+    if text.len() > LONGEST {
+        return Err(vm.range_error(format!("A string of over {LONGEST} characters is too long for Temporal")));
+    }
+    Ok(text.to_lossy())
+}
+
 /// Parses a value that has to be a string already.
 pub(super) fn parse<T>(vm: &mut Vm, value: Value, parser: impl FnOnce(&str) -> TemporalResult<T>) -> JsResult<T> {
     let text = value.as_string().ok_or_else(|| vm.type_error(format!("{} is not a string", vm.describe(value))))?;
-    let text = text.units(vm).to_lossy();
+    let text = short_text(vm, text)?;
     attempt(vm, || parser(&text))
 }
 

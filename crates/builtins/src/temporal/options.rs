@@ -68,7 +68,7 @@ impl Options {
         let value = self.get(vm, name)?;
         optional(vm, value, |vm, value| {
             let word = vm.to_string(value)?;
-            word.units(vm).to_lossy().parse().map_err(|_| invalid(vm, name, word.into()))
+            super::input::short_text(vm, word)?.parse().map_err(|_| invalid(vm, name, word.into()))
         })
     }
 
@@ -94,7 +94,7 @@ impl Options {
         let value = self.get(vm, NAME)?;
         match value.as_number() {
             Some(digits) if (0.0..10.0).contains(&digits) => Ok(Precision::Digit(digits as u8)),
-            None if value.is_undefined() || vm.to_string(value)?.units(vm) == Units::Latin1(b"auto") => {
+            None if value.is_undefined() || vm.to_string(value)?.read(vm)? == Units::Latin1(b"auto") => {
                 Ok(Precision::Auto)
             }
             Some(_) | None => Err(invalid(vm, NAME, value)),

@@ -39,8 +39,7 @@ fn keeps_bits(from: Scalar, to: Scalar) -> bool {
 #[inline]
 pub(super) fn convert(vm: &mut Vm, target: Span, source: Span) -> JsResult<()> {
     if keeps_bits(source.scalar(), target.scalar()) {
-        target.copy_bytes_from(source);
-        return Ok(());
+        return target.copy_bytes_from(vm, source);
     }
     let source = if source.overlaps(target) { duplicate(vm, source)? } else { source };
     // Passing through a small buffer takes one loop for each type, rather than one for each pair.
@@ -56,7 +55,8 @@ pub(super) fn convert(vm: &mut Vm, target: Span, source: Span) -> JsResult<()> {
 
 /// A copy that no script can reach.
 pub(super) fn duplicate(vm: &mut Vm, source: Span) -> JsResult<Span> {
-    Span::allocate(vm, source.scalar(), source.len()).inspect(|copy| copy.copy_bytes_from(source))
+    let copy = Span::allocate(vm, source.scalar(), source.len())?;
+    copy.copy_bytes_from(vm, source).map(|()| copy)
 }
 
 /// Stores the source's first `count` elements from `offset` on.
@@ -67,9 +67,16 @@ pub(super) fn copy_array_like(
     source: Gc<Object>,
     count: usize,
 ) -> JsResult<()> {
-    let plain = Span::of(&target)
-        .filter(|span| !span.scalar().is_bigint())
-        .map_or(0, |span| span.skip(offset).clip(0..count).write_numbers(source.dense_elements()));
+    let mut plain = 0;
+    if let Some(span) = Span::of(&target).filter(|span| !span.scalar().is_bigint()) {
+        let (span, elements) = (span.skip(offset).clip(0..count), source.dense_elements());
+        let write = |piece: &[Value]| {
+            let written = span.skip(plain).write_numbers(piece);
+            plain += written;
+            (written < piece.len()).then_some(written)
+        };
+        vm.pass(|watch| watch.search(elements, End::First, write))?;
+    }
     for index in plain..count {
         vm.poll()?;
         let value = vm.get_index(source, index as u64)?;
@@ -78,12 +85,10 @@ pub(super) fn copy_array_like(
     Ok(())
 }
 
-fn fill_span(span: Span, element: Element) {
-    if element.0[..span.scalar().bytes()].iter().all(|&byte| byte == element.0[0]) {
-        with_lanes!(span.cast(Scalar::Uint8), |bytes| bytes.fill(Lane::of(element)));
-    } else {
-        with_lanes!(span, |lanes| lanes.fill(Lane::of(element)));
-    }
+fn fill_span(vm: &mut Vm, span: Span, element: Element) -> JsResult<()> {
+    let is_one_byte = element.0[..span.scalar().bytes()].iter().all(|&byte| byte == element.0[0]);
+    let span = if is_one_byte { span.cast(Scalar::Uint8) } else { span };
+    vm.pass(|watch| with_lanes!(span, |lanes| watch.edit(lanes, |piece| piece.fill(Lane::of(element)))))
 }
 
 fn copy_within(vm: &mut Vm, args: &Args) -> JsResult {
@@ -93,7 +98,7 @@ fn copy_within(vm: &mut Vm, args: &Args) -> JsResult {
     let from = to_position(vm, args.get(1), length, 0)?..to_position(vm, args.get(2), length, length)?;
     if !to.is_empty() && !from.is_empty() {
         let span = checked_span(vm, &array)?;
-        span.clip(to).copy_bytes_from(span.clip(from));
+        span.clip(to).copy_bytes_from(vm, span.clip(from))?;
     }
     Ok(array.into())
 }
@@ -102,22 +107,22 @@ fn fill(vm: &mut Vm, args: &Args) -> JsResult {
     let (array, span) = validate(vm, args.this())?;
     let element = Element::from_value(vm, array.scalar, args.get(0))?;
     let range = to_position(vm, args.get(1), span.len(), 0)?..to_position(vm, args.get(2), span.len(), span.len())?;
-    fill_span(checked_span(vm, &array)?.clip(range), element);
+    let span = checked_span(vm, &array)?.clip(range);
+    fill_span(vm, span, element)?;
     Ok(array.into())
 }
 
-fn reversed((array, span): (TypedArray, Span)) -> Value {
-    with_lanes!(span, |lanes| lanes.reverse());
-    array.into()
+fn reversed(vm: &mut Vm, (array, span): (TypedArray, Span)) -> JsResult {
+    vm.pass(|watch| with_lanes!(span, |lanes| watch.reverse(lanes))).map(|()| array.into())
 }
 
 fn reverse(vm: &mut Vm, args: &Args) -> JsResult {
-    validate(vm, args.this()).map(reversed)
+    validate(vm, args.this()).and_then(|both| reversed(vm, both))
 }
 
 fn to_reversed(vm: &mut Vm, args: &Args) -> JsResult {
     let (array, span) = validate(vm, args.this())?;
-    Blueprint::standard(vm, array.scalar).copy_of(vm, span).map(reversed)
+    Blueprint::standard(vm, array.scalar).copy_of(vm, span).and_then(|both| reversed(vm, both))
 }
 
 fn set(vm: &mut Vm, args: &Args) -> JsResult {
@@ -182,9 +187,10 @@ fn with(vm: &mut Vm, args: &Args) -> JsResult {
         .filter(|(index, source)| *index < source.len())
         .ok_or_else(|| vm.range_error("Invalid typed array index"))?;
     let (result, target) = Blueprint::standard(vm, array.scalar).zeroed(vm, before.len())?;
-    target.copy_bytes_from(source);
+    target.copy_bytes_from(vm, source)?;
     if source.len() < target.len() {
-        fill_span(target.skip(source.len()), Element::from_value(vm, array.scalar, Value::UNDEFINED)?);
+        let missing = Element::from_value(vm, array.scalar, Value::UNDEFINED)?;
+        fill_span(vm, target.skip(source.len()), missing)?;
     }
     target.set_element(index, element);
     Ok(result.into())

@@ -99,12 +99,12 @@ fn array_like(vm: &mut Vm, source: Value, read_at_once: bool) -> JsResult<Gc<Obj
         && let elements = array.object().dense_elements()
         && elements.len() == array.len()
         && read_at_once
-        && elements.iter().all(|element| element.is_number())
+        && vm.pass(|watch| watch.all(elements, |piece| piece.iter().all(|element| element.is_number())))?
     {
         return Ok(array.object());
     }
     let values = values.collect(vm)?;
-    Ok(vm.new_array(&values).object())
+    Ok(vm.new_long_array(&values)?.object())
 }
 
 pub(super) fn construct(vm: &mut Vm, args: &Args, scalar: Scalar) -> JsResult {

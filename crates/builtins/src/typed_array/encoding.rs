@@ -71,13 +71,21 @@ enum Format {
 }
 
 /// How far decoding came. What precedes a fault still counts.
-#[derive(Default)]
-struct Decoded {
+struct Decoded<'a> {
+    watch: &'a Watch,
     read: usize,
-    bytes: Vec<u8>,
+    written: usize,
+    target: &'a mut [u8],
 }
 
+/// Also what decoding ends with when the script is to be stopped.
 struct Malformed;
+
+impl From<Abandoned> for Malformed {
+    fn from(_: Abandoned) -> Malformed {
+        Malformed
+    }
+}
 
 impl Format {
     fn base64(vm: &mut Vm, options: Value) -> JsResult<Format> {
@@ -89,42 +97,37 @@ impl Format {
         Ok(Format::Base64(Alphabet::from_options(vm, options)?, choice(vm, options, "lastChunkHandling", HANDLINGS)?))
     }
 
-    /// Decodes at most `room` bytes, and hands them to `store` before it reports any fault.
-    fn decode(
-        self,
-        vm: &mut Vm,
-        text: Gc<Str>,
-        room: usize,
-        store: impl FnOnce(&mut Vm, &Decoded) -> JsResult,
-    ) -> JsResult {
-        vm.reserve(text.len())?;
-        let narrowed: Vec<u8>;
-        let text = match text.units(vm) {
+    /// Decodes at most `room` bytes into `target`, which must hold as many as the text can give of those. Gives the
+    /// numbers of units read and bytes written.
+    fn decode(self, vm: &mut Vm, text: Gc<Str>, target: Span, room: usize) -> JsResult<[usize; 2]> {
+        let text = match text.read(vm)? {
             Units::Latin1(units) => units,
             Units::Utf16(units) => {
-                narrowed = units.iter().map(|&unit| unit.try_into().unwrap_or(u8::MAX)).collect();
-                &narrowed
+                vm.reserve(units.len())?;
+                vm.watched(|store| store.scratch(units.len(), |index| units[index].try_into().unwrap_or(u8::MAX)))?
             }
         };
-        let mut decoded = Decoded::default();
+        let mut decoded = with_lanes!(target as u8, target, Decoded { watch: &vm.watch, read: 0, written: 0, target });
         let (outcome, name) = match self {
             Format::Hex => (decoded.hex(text, room), "hexadecimal"),
             Format::Base64(alphabet, last) => (decoded.base64(text, room, alphabet, last), "base64"),
         };
-        let result = store(vm, &decoded)?;
-        outcome.map(|()| result).map_err(|Malformed| vm.syntax_error(format!("The string is not valid {name}")))
+        let counts = [decoded.read, decoded.written];
+        vm.pass(Watch::check)?;
+        outcome.map(|()| counts).map_err(|Malformed| vm.syntax_error(format!("The string is not valid {name}")))
     }
 }
 
-impl Decoded {
+impl Decoded<'_> {
     fn hex(&mut self, text: &[u8], room: usize) -> Result<(), Malformed> {
         let (pairs, []) = text.as_chunks::<2>() else { return Err(Malformed) };
-        let pairs = &pairs[..pairs.len().min(room)];
-        let digit = |symbol: u8| char::from(symbol).to_digit(16);
-        self.bytes.reserve(pairs.len());
-        self.bytes.extend(pairs.iter().map_while(|&[high, low]| Some((digit(high)? << 4 | digit(low)?) as u8)));
-        self.read = self.bytes.len() * 2;
-        if self.bytes.len() == pairs.len() { Ok(()) } else { Err(Malformed) }
+        let digit = |symbol: u8| char::from(symbol).to_digit(16).ok_or(Malformed);
+        for (&[high, low], byte) in pairs.iter().zip(self.target.iter_mut().take(room)) {
+            self.watch.check_at(self.written)?;
+            *byte = (digit(high)? << 4 | digit(low)?) as u8;
+            (self.read, self.written) = (self.read + 2, self.written + 1);
+        }
+        Ok(())
     }
 
     /// The library decodes the symbols. This decides which of them count, given white space, padding and `room`.
@@ -132,8 +135,10 @@ impl Decoded {
         let engine = alphabet.engine();
         let (mut chunk, mut filled, mut position) = ([0; 4], 0, 0);
         let padding = loop {
+            self.watch.check()?;
             if filled == 0 {
-                let groups = text[position..].as_chunks::<4>().0.iter().take((room - self.bytes.len()) / 3);
+                let groups =
+                    text[position..].as_chunks::<4>().0.iter().take(((room - self.written) / 3).min(Watch::PIECE));
                 let whole =
                     groups.take_while(|group| group.iter().fold(true, |all, &symbol| all & alphabet.has(symbol)));
                 let end = position + whole.count() * 4;
@@ -141,7 +146,7 @@ impl Decoded {
                     self.append(engine, &text[position..end], end)?;
                     position = end;
                 }
-                if self.bytes.len() == room {
+                if self.written == room {
                     return Ok(());
                 }
             }
@@ -153,7 +158,7 @@ impl Decoded {
             if !alphabet.has(symbol) {
                 return Err(Malformed);
             }
-            if filled > room - self.bytes.len() {
+            if filled > room - self.written {
                 return Ok(());
             }
             chunk[filled] = symbol;
@@ -162,8 +167,12 @@ impl Decoded {
                 self.append(engine, &chunk, position)?;
             }
         };
-        let pads = padding.iter().filter(|&&symbol| symbol == b'=').count();
-        if padding.iter().any(|&symbol| symbol != b'=' && !symbol.is_ascii_whitespace()) || (pads > 0 && filled < 2) {
+        let mut pads = 0;
+        let is_foreign = |piece: &[u8]| {
+            pads += piece.iter().filter(|&&symbol| symbol == b'=').count();
+            piece.iter().position(|&symbol| symbol != b'=' && !symbol.is_ascii_whitespace())
+        };
+        if self.watch.search(padding, End::First, is_foreign)?.is_some() || (pads > 0 && filled < 2) {
             return Err(Malformed);
         }
         let chunk = &chunk[..filled];
@@ -180,12 +189,9 @@ impl Decoded {
     }
 
     fn append(&mut self, engine: &GeneralPurpose, symbols: &[u8], read: usize) -> Result<(), Malformed> {
-        let before = self.bytes.len();
+        self.written += engine.decode_slice(symbols, &mut self.target[self.written..]).map_err(|_| Malformed)?;
         self.read = read;
-        engine.decode_vec(symbols, &mut self.bytes).map_err(|_| {
-            self.bytes.truncate(before);
-            Malformed
-        })
+        Ok(())
     }
 }
 
@@ -201,7 +207,7 @@ fn option(vm: &mut Vm, options: Value, name: &str) -> JsResult {
 /// An option that is one of a few strings. The first is the default.
 fn choice<T: Copy>(vm: &mut Vm, options: Value, name: &str, choices: &[(&str, T)]) -> JsResult<T> {
     let value = option(vm, options, name)?;
-    let units = value.as_string().map(|string| string.units(vm));
+    let units = value.as_string().map(|string| string.read(vm)).transpose()?;
     let chosen =
         choices.iter().find(|choice| value.is_undefined() || units == Some(Units::Latin1(choice.0.as_bytes())));
     chosen.map(|choice| choice.1).ok_or_else(|| vm.type_error(format!("Invalid {name}: {}", vm.describe(value))))
@@ -216,17 +222,11 @@ fn input(vm: &mut Vm, args: &Args) -> JsResult<Gc<Str>> {
     args.get(0).as_string().ok_or_else(|| vm.type_error("The input must be a string"))
 }
 
-fn write(span: Span, decoded: &Decoded) {
-    with_lanes!(span as u8, bytes, bytes[..decoded.bytes.len()].copy_from_slice(&decoded.bytes));
-}
-
 fn decode_new(vm: &mut Vm, args: &Args, format: fn(&mut Vm, Value) -> JsResult<Format>) -> JsResult {
     let text = input(vm, args)?;
-    format(vm, args.get(1))?.decode(vm, text, usize::MAX, |vm, decoded| {
-        let (array, span) = Blueprint::standard(vm, Scalar::Uint8).zeroed(vm, decoded.bytes.len())?;
-        write(span, decoded);
-        Ok(array.into())
-    })
+    let (format, scratch) = (format(vm, args.get(1))?, Span::allocate(vm, Scalar::Uint8, text.len())?);
+    let [_, written] = format.decode(vm, text, scratch, usize::MAX)?;
+    Ok(Blueprint::standard(vm, Scalar::Uint8).copy_of(vm, scratch.clip(0..written))?.0.into())
 }
 
 fn decode_into(vm: &mut Vm, args: &Args, format: fn(&mut Vm, Value) -> JsResult<Format>) -> JsResult {
@@ -234,21 +234,24 @@ fn decode_into(vm: &mut Vm, args: &Args, format: fn(&mut Vm, Value) -> JsResult<
     let (array, text) = (this_bytes(vm, args)?, input(vm, args)?);
     let format = format(vm, args.get(1))?;
     let span = checked_span(vm, &array)?;
-    format.decode(vm, text, span.len(), |vm, decoded| {
-        write(span, decoded);
-        Ok(vm.new_record(&NAMES, [decoded.read.into(), decoded.bytes.len().into()]).into())
-    })
+    let counts = format.decode(vm, text, span, span.len())?;
+    Ok(vm.new_record(&NAMES, counts.map(Value::from)).into())
 }
 
-/// A string of `length` characters, of which `encode` writes the first. The rest are padding.
-fn encoded(vm: &mut Vm, span: Span, length: usize, encode: impl FnOnce(&[u8], &mut [u8])) -> JsResult {
-    if length > Str::MAX_LEN {
-        return Err(vm.string_too_long());
-    }
-    vm.reserve(length)?;
-    let mut text = vec![b'='; length];
-    with_lanes!(span as u8, bytes, encode(bytes, &mut text));
-    Ok(vm.new_string_from(Units::Latin1(&text)).into())
+/// A string of `length` characters, in which each `symbols` of them spell `bytes` of the span.
+fn encoded(
+    vm: &mut Vm,
+    span: Span,
+    length: usize,
+    (bytes, symbols): (usize, usize),
+    encode: impl Fn(&[u8], &mut [u8]),
+) -> JsResult {
+    crate::string::output::reserve_string(vm, length, Units::Latin1(&[]))?;
+    let fill = |start: usize, text: &mut [u8]| {
+        let piece = span.skip(start / symbols * bytes).clip(0..text.len().div_ceil(symbols) * bytes);
+        with_lanes!(piece as u8, piece, encode(piece, text));
+    };
+    vm.watched(|store| store.build_latin1(length, fill)).map(Value::from)
 }
 
 fn to_base64(vm: &mut Vm, args: &Args) -> JsResult {
@@ -256,8 +259,9 @@ fn to_base64(vm: &mut Vm, args: &Args) -> JsResult {
     let alphabet = Alphabet::from_options(vm, args.get(0))?;
     let padded = !option(vm, args.get(0), "omitPadding")?.is_truthy();
     let span = checked_span(vm, &array)?;
-    encoded(vm, span, base64::encoded_len(span.len(), padded).unwrap_or(usize::MAX), |bytes, text| {
-        alphabet.engine().encode_slice(bytes, text).expect("the text has the encoded length");
+    encoded(vm, span, base64::encoded_len(span.len(), padded).unwrap_or(usize::MAX), (3, 4), |bytes, text| {
+        let written = alphabet.engine().encode_slice(bytes, text).expect("the text has the encoded length");
+        text[written..].fill(b'=');
     })
 }
 
@@ -265,7 +269,7 @@ fn to_hex(vm: &mut Vm, args: &Args) -> JsResult {
     let array = this_bytes(vm, args)?;
     let span = checked_span(vm, &array)?;
     let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
-    encoded(vm, span, span.len().saturating_mul(2), |bytes, text| {
+    encoded(vm, span, span.len().saturating_mul(2), (1, 2), |bytes, text| {
         for (pair, byte) in text.as_chunks_mut().0.iter_mut().zip(bytes) {
             *pair = [digit(byte >> 4), digit(byte & 15)];
         }

@@ -1,5 +1,7 @@
 //! Finding an element, by its bits.
 
+use std::ops::Range;
+
 use num_traits::ToPrimitive;
 use surmise_runtime::*;
 
@@ -21,12 +23,6 @@ enum Needle {
     NaN {
         infinity: Element,
     },
-}
-
-#[derive(Clone, Copy)]
-enum End {
-    First,
-    Last,
 }
 
 impl Needle {
@@ -52,7 +48,13 @@ impl Needle {
         Needle::of(vm, scalar, value).filter(|needle| !matches!(needle, Needle::NaN { .. }))
     }
 
-    fn find(self, span: Span, end: End) -> Option<usize> {
+    fn find(vm: &mut Vm, needle: Option<Needle>, span: Option<Span>, end: End) -> JsResult<Option<usize>> {
+        let Some((needle, span)) = needle.zip(span) else { return Ok(None) };
+        let find = |piece: Range<usize>| Some(piece.start + needle.find_in_piece(span.clip(piece), end)?);
+        vm.pass(|watch| watch.find_in_pieces(span.len(), end, find))
+    }
+
+    fn find_in_piece(self, span: Span, end: End) -> Option<usize> {
         if let (Needle::Bits(element), 1) = (self, span.scalar().bytes()) {
             return with_lanes!(
                 span as u8,
@@ -103,14 +105,14 @@ fn includes(vm: &mut Vm, args: &Args) -> JsResult {
         return Ok((span.map_or(0, Span::len) < range.len()).into());
     }
     let needle = Needle::of(vm, array.scalar, args.get(0));
-    Ok(needle.zip(span).and_then(|(needle, span)| needle.find(span, End::First)).is_some().into())
+    Ok(Needle::find(vm, needle, span, End::First)?.is_some().into())
 }
 
 fn index_of(vm: &mut Vm, args: &Args) -> JsResult {
     let (array, before) = validate(vm, args.this())?;
     let start = if before.is_empty() { 0 } else { to_position(vm, args.get(1), before.len(), 0)? };
-    let found = Needle::strict(vm, array.scalar, args.get(0))
-        .and_then(|needle| needle.find(Span::of(&array)?.clip(start..before.len()), End::First));
+    let needle = Needle::strict(vm, array.scalar, args.get(0));
+    let found = Needle::find(vm, needle, Span::of(&array).map(|span| span.clip(start..before.len())), End::First)?;
     Ok(found.map_or(Value::int(-1), |index| (start + index).into()))
 }
 
@@ -120,7 +122,7 @@ fn last_index_of(vm: &mut Vm, args: &Args) -> JsResult {
     if end > 0 && args.len() > 1 {
         end = to_offset(vm, args.get(1), end)?.map_or(0, |last| last.min(end - 1) + 1);
     }
-    let found = Needle::strict(vm, array.scalar, args.get(0))
-        .and_then(|needle| needle.find(Span::of(&array)?.clip(0..end), End::Last));
+    let needle = Needle::strict(vm, array.scalar, args.get(0));
+    let found = Needle::find(vm, needle, Span::of(&array).map(|span| span.clip(0..end)), End::Last)?;
     Ok(found.map_or(Value::int(-1), Value::from))
 }

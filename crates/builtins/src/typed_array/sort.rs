@@ -31,7 +31,7 @@ fn sort_array(vm: &mut Vm, array: TypedArray, span: Span, comparator: Option<Gc<
         None if array.buffer.shared.is_some() => {
             let copy = duplicate(vm, span)?;
             sort_numerically(vm, copy)?;
-            span.copy_bytes_from(copy);
+            span.copy_bytes_from(vm, copy)?;
         }
         None => sort_numerically(vm, span)?,
     }
@@ -46,64 +46,61 @@ fn sort_by(vm: &mut Vm, array: TypedArray, length: usize, comparator: Gc<Object>
         values.push(vm, value);
     }
     let values = sort_with(vm, values, comparator)?;
-    values.iter().enumerate().try_for_each(|(index, &value)| set_element(vm, array, index, value))
+    values
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, &value)| vm.poll().and_then(|()| set_element(vm, array, index, value)))
 }
 
 fn sort_numerically(vm: &mut Vm, span: Span) -> JsResult<()> {
-    let encoding = Encoding::of(span.scalar());
-    with_lanes!(span, |lanes| {
-        to_keys(lanes, encoding);
-        let result = sort_keys(vm, lanes);
-        from_keys(lanes, encoding);
-        result
+    vm.pass(|watch| {
+        with_lanes!(span, |lanes| match Encoding::of(span.scalar()) {
+            Encoding::Unsigned => sort_lanes(watch, lanes, |lane| lane, |key| key),
+            Encoding::Signed => sort_lanes(watch, lanes, flip_sign, flip_sign),
+            Encoding::Float { infinity } => sort_lanes(watch, lanes, |lane| float_key(lane, infinity), float_of_key),
+        })
     })
 }
 
-/// Rewrites elements so that they order as unsigned integers, with -0 before 0 and NaN last.
-fn to_keys<T: Lane>(lanes: &mut [T], encoding: Encoding) {
-    match encoding {
-        Encoding::Unsigned => {}
-        Encoding::Signed => lanes.iter_mut().for_each(|lane| *lane = *lane ^ T::SIGN),
-        Encoding::Float { infinity } => lanes.iter_mut().for_each(|lane| {
-            let is_negative = *lane >= T::SIGN && *lane & !T::SIGN <= T::of(infinity);
-            *lane = if is_negative { !*lane } else { *lane | T::SIGN };
-        }),
-    }
+fn flip_sign<T: Lane>(lane: T) -> T {
+    lane ^ T::SIGN
 }
 
-fn from_keys<T: Lane>(lanes: &mut [T], encoding: Encoding) {
-    match encoding {
-        Encoding::Unsigned | Encoding::Signed => to_keys(lanes, encoding),
-        Encoding::Float { .. } => {
-            lanes.iter_mut().for_each(|lane| *lane = if *lane >= T::SIGN { *lane ^ T::SIGN } else { !*lane });
+/// Orders as an unsigned integer, with -0 before 0 and NaN last.
+fn float_key<T: Lane>(lane: T, infinity: Element) -> T {
+    let is_negative = lane >= T::SIGN && lane & !T::SIGN <= T::of(infinity);
+    if is_negative { !lane } else { lane | T::SIGN }
+}
+
+fn float_of_key<T: Lane>(key: T) -> T {
+    if key >= T::SIGN { key ^ T::SIGN } else { !key }
+}
+
+fn sort_lanes<T: Lane>(
+    watch: &Watch,
+    mut lanes: &mut [T],
+    to_key: impl Fn(T) -> T,
+    from_key: impl Fn(T) -> T,
+) -> Result<(), Abandoned> {
+    let values = T::max_value().to_u16().map(|max| usize::from(max) + 1);
+    let Some(values) = values.filter(|&values| lanes.len() > values / 2) else {
+        return watch.sort(lanes, &to_key, &|run| {
+            run.iter_mut().for_each(|lane| *lane = to_key(*lane));
+            run.sort_unstable();
+            run.iter_mut().for_each(|key| *key = from_key(*key));
+        });
+    };
+    let mut counts = vec![0; values];
+    watch.edit(lanes, |piece| {
+        piece.iter().filter_map(|&lane| to_key(lane).to_usize()).for_each(|key| counts[key] += 1)
+    })?;
+    for (key, count) in (0..values).filter_map(T::from).zip(counts) {
+        let (run, rest) = lanes.split_at_mut(count);
+        watch.edit(run, |piece| piece.fill(from_key(key)))?;
+        lanes = rest;
+        if count > 0 {
+            watch.check()?;
         }
     }
-}
-
-fn sort_keys<T: Lane>(vm: &mut Vm, keys: &mut [T]) -> JsResult<()> {
-    /// The library's sort cannot be interrupted, so it gets no more than this at once.
-    const LONGEST_RUN: usize = 1 << 19;
-    vm.poll()?;
-    if let Some(values) =
-        T::max_value().to_u16().map(|max| usize::from(max) + 1).filter(|&values| keys.len() > values / 2)
-    {
-        sort_by_counting(keys, values);
-    } else if keys.len() <= LONGEST_RUN {
-        keys.sort_unstable();
-    } else if !keys.is_sorted() {
-        let (low, _, high) = keys.select_nth_unstable(keys.len() / 2);
-        sort_keys(vm, low)?;
-        sort_keys(vm, high)?;
-    }
     Ok(())
-}
-
-fn sort_by_counting<T: Lane>(mut keys: &mut [T], values: usize) {
-    let mut counts = vec![0; values];
-    keys.iter().filter_map(T::to_usize).for_each(|key| counts[key] += 1);
-    for (key, count) in (0..values).filter_map(T::from).zip(counts) {
-        let (run, rest) = keys.split_at_mut(count);
-        run.fill(key);
-        keys = rest;
-    }
 }

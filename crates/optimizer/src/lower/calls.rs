@@ -87,6 +87,14 @@ impl Lowering<'_> {
     }
 
     pub(super) fn helper(&mut self, helper: Helper, arguments: &[ir::Value]) -> ir::Value {
+        let result = self.call_helper(helper, arguments);
+        if helper.may_be_stopped() {
+            self.propagate(result);
+        }
+        result
+    }
+
+    fn call_helper(&mut self, helper: Helper, arguments: &[ir::Value]) -> ir::Value {
         let (function, mut all) = (self.word(helper.address() as u64), [&[self.vm()], arguments].concat());
         // A call of JavaScript may be common even on a cold path, and saving every register would then cost too much.
         let is_rare = self.is_cold && helper.reach() < Reach::Stores;

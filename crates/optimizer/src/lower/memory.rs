@@ -139,7 +139,10 @@ impl Lowering<'_> {
     pub(super) fn code_unit(&mut self, string: ir::Value, index: ir::Value) -> ir::Value {
         let data = self.read(WORD, string, layout::STRING_DATA);
         let is_rope = self.out.ins().icmp_imm_u(IntCC::Equal, data, 0);
-        let data = self.unless_rarely(data, is_rope, |lowering| lowering.helper(Helper::Flatten, &[string]));
+        let data = self.unless_rarely(data, is_rope, |lowering| {
+            lowering.helper(Helper::Flatten, &[string]);
+            lowering.read(WORD, string, layout::STRING_DATA)
+        });
         let (flags, wide, (done, unit)) =
             (self.read_byte(string, layout::STRING_FLAGS), self.out.create_block(), self.join_block(types::I32));
         let is_wide = self.out.ins().band_imm_u(flags, i64::from(layout::STRING_IS_WIDE));

@@ -135,7 +135,7 @@ impl super::Methods for MappedArgumentsMethods {
     }
 
     fn own_keys(&self, vm: &mut Vm, object: Gc<Object>) -> JsResult<List<Key>> {
-        let (mut keys, names) = (vm.ordinary_own_keys(state(object).elements), vm.ordinary_own_keys(object));
+        let (mut keys, names) = (vm.ordinary_own_keys(state(object).elements)?, vm.ordinary_own_keys(object)?);
         keys.truncate(keys.partition_point(|key| key.as_index().is_some()));
         keys.extend(vm, &names);
         Ok(keys)

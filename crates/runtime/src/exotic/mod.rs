@@ -24,7 +24,7 @@ pub trait Methods {
     }
 
     fn prevent_extensions(&self, vm: &mut Vm, object: Gc<Object>) -> JsResult<bool> {
-        vm.reserve_sparse(object)?;
+        vm.make_sparse_if_room(object)?;
         vm.ordinary_prevent_extensions(object);
         Ok(true)
     }
@@ -54,7 +54,7 @@ pub trait Methods {
     }
 
     fn own_keys(&self, vm: &mut Vm, object: Gc<Object>) -> JsResult<List<Key>> {
-        Ok(vm.ordinary_own_keys(object))
+        vm.ordinary_own_keys(object)
     }
 }
 

@@ -31,12 +31,6 @@ impl Methods for StringMethods {
     }
 
     fn own_keys(&self, vm: &mut Vm, object: Gc<Object>) -> JsResult<List<Key>> {
-        let length = wrapped(object).len();
-        vm.reserve(length * size_of::<Key>())?;
-        let stored = vm.ordinary_own_keys(object);
-        let mut keys = List::with_capacity(vm, length + stored.len());
-        (0..length as u32).for_each(|index| keys.push(vm, Key::index(index)));
-        keys.extend(vm, &stored);
-        Ok(keys)
+        vm.keys_after_indices(object, wrapped(object).len())
     }
 }

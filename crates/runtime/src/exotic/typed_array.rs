@@ -49,7 +49,8 @@ fn position(vm: &mut Vm, key: Key) -> Option<usize> {
     if let Some(index) = key.as_index() {
         return Some(index as usize);
     }
-    let units = key.as_string()?.units(vm);
+    const LONGEST_NUMBER: usize = 32;
+    let units = key.as_string().filter(|name| name.len() <= LONGEST_NUMBER)?.units(vm);
     let number = numeric::parse_number(units);
     let canonical = units == Units::Latin1(ryu_js::Buffer::new().format(number).as_bytes());
     let is_whole = number > 0.0 && number.trunc() == number;
@@ -114,11 +115,6 @@ impl Methods for TypedArrayMethods {
         if length > Array::MAX_DENSE {
             return Err(vm.range_error("Too many properties to enumerate"));
         }
-        vm.reserve(length * size_of::<Key>())?;
-        let stored = vm.ordinary_own_keys(object);
-        let mut keys = List::with_capacity(vm, length + stored.len());
-        (0..length as u32).for_each(|index| keys.push(vm, Key::index(index)));
-        keys.extend(vm, &stored);
-        Ok(keys)
+        vm.keys_after_indices(object, length)
     }
 }

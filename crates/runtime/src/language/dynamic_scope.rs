@@ -13,7 +13,7 @@ impl Vm {
 
     fn eval_at(&mut self, code: Value, site: Option<&EvalSite>, env: Value) -> JsResult {
         let Some(text) = code.as_string() else { return Ok(code) };
-        let source = match text.units(self) {
+        let source = match text.read(self)? {
             Units::Latin1(units) => Source::from_latin1("<eval>", units),
             Units::Utf16(units) => Source::from_utf16("<eval>", units),
         };

@@ -15,7 +15,7 @@ fn append_all(vm: &mut Vm, array: Gc<Array>, mut source: Iter) -> JsResult<()> {
         && len <= Array::MAX_DENSE
     {
         vm.reserve(len * size_of::<Value>())?;
-        array.append(vm, elements, start);
+        vm.watched(|store| array.append(store, elements, start))?;
         return vm.poll();
     }
     while let Some(value) = source.next(vm)? {

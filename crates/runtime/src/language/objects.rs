@@ -45,6 +45,7 @@ fn clone_plain(vm: &mut Vm, source: Gc<Object>) -> JsResult<Option<Gc<Object>>> 
     let shape = vm.shape_of(source);
     let is_plain = |property: Property| property.attributes == Attributes::DEFAULT && !property.key.is_private();
     if source.kind() != Kind::Object
+        || shape.slot_count() + source.dense_elements().len() > 8 * Watch::PIECE
         || shape.prototype() != vm.realm.existing(Standard::ObjectPrototype)
         || !shape.is_extensible()
         || !shape.properties().all(is_plain)

@@ -200,8 +200,8 @@ impl Vm {
         {
             return self.run_load(&entry, start, receiver);
         }
-        if let Some(unit) =
-            start.as_string().zip(key.as_index()).and_then(|(string, index)| string.units(self).get(index as usize))
+        if let Some((string, index)) = start.as_string().zip(key.as_index())
+            && let Some(unit) = string.read(self)?.get(index as usize)
         {
             return Ok(self.unit_string(unit).into());
         }

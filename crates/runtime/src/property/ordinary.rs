@@ -48,7 +48,7 @@ impl Vm {
         let property = descriptor.applied_to(self, current);
         let turns_sparse = |index| property.attributes != Attributes::DEFAULT || !object.can_stay_dense(index);
         if key.as_index().is_some_and(turns_sparse) && current.is_none_or(|old| old.attributes != property.attributes) {
-            self.reserve_sparse(object)?;
+            self.make_sparse_if_room(object)?;
         }
         self.put_own(object, key, property);
         Ok(true)
@@ -89,9 +89,9 @@ impl Vm {
         }
         let wanted = wanted.unwrap_or(array.len() as u32);
         if descriptor.writable == Some(false) || !array.can_hold_densely(self, wanted as usize) {
-            self.reserve_sparse(array.object())?;
+            self.make_sparse_if_room(array.object())?;
         }
-        let reached = if array.is_dense() { wanted } else { self.truncate_sparse(array, wanted) };
+        let reached = if array.is_dense() { wanted } else { self.truncate_sparse(array, wanted)? };
         array.set_len(self, reached);
         if descriptor.writable == Some(false) {
             array.freeze_length(self);
@@ -100,13 +100,15 @@ impl Vm {
     }
 
     /// Deletes elements from the end, and returns the length at which that had to stop.
-    fn truncate_sparse(&mut self, array: Gc<Array>, length: u32) -> u32 {
-        while let Some(index) = self.sparse_indices(array.object(), length..array.len() as u32).next_back() {
-            if !self.ordinary_delete(array.object(), Key::index(index)) {
-                return index + 1;
+    fn truncate_sparse(&mut self, array: Gc<Array>, length: u32) -> JsResult<u32> {
+        let (object, range) = (array.object(), length..array.len() as u32);
+        while let Some(index) = self.watched(|store| Ok(store.sparse_indices(object, range.clone())?.next_back()))? {
+            if !self.ordinary_delete(object, Key::index(index)) {
+                return Ok(index + 1);
             }
+            self.pass(Watch::check)?;
         }
-        length
+        Ok(length)
     }
 
     pub fn ordinary_delete(&mut self, object: Gc<Object>, key: Key) -> bool {
@@ -124,15 +126,15 @@ impl Vm {
         true
     }
 
-    pub fn ordinary_own_keys(&mut self, object: Gc<Object>) -> List<Key> {
+    pub fn ordinary_own_keys(&mut self, object: Gc<Object>) -> JsResult<List<Key>> {
         self.reify(object);
-        let mut keys = self.stored_keys(object);
+        let mut keys = self.watched(|store| store.stored_keys(object))?;
         if object.kind() == Kind::Array {
             let (indices, length) = (keys.partition_point(|key| key.as_index().is_some()), self.names.length);
             keys.push(self, length);
             keys.edit(self)[indices..].rotate_right(1);
         }
-        keys
+        Ok(keys)
     }
 
     pub fn ordinary_set_prototype(&mut self, object: Gc<Object>, prototype: Option<Gc<Object>>) -> bool {
@@ -167,7 +169,10 @@ impl Vm {
         } else if let Some(own) = self.ordinary_own_property(object, key) {
             return Ok(Found::Property(own));
         }
+        let mut depth = 0;
         while let Some(prototype) = self.shape_of(object).prototype() {
+            depth += 1;
+            self.pass(|watch| watch.check_at(depth))?;
             if prototype.kind().is_exotic() {
                 return self.check_depth().map(|()| Found::Exotic(prototype));
             }

@@ -1,0 +1,5 @@
+function filled(length, value) {
+  const array = [];
+  while (array.length < length) array.push(value);
+  return array;
+}
