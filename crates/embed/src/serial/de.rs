@@ -323,7 +323,7 @@ impl<'a, 'vm> Properties<'a, 'vm> {
         let shape = vm.shape_of(object);
         let (names, is_plain) = if object.kind() == Kind::Object && vm.has_only_names(object) && !shape.is_dictionary()
         {
-            let names = vm.enumerable_names(shape);
+            let names = vm.enumerable_names(shape).catch(vm)?;
             (names, names.len() == shape.slot_count())
         } else {
             let keys = enumerable_keys(vm, object)?;
