@@ -10,7 +10,7 @@ use crate::limits::Clock;
 use crate::module::HostLoader;
 use crate::roots::Roots;
 use crate::shield::Shielded;
-use crate::{Console, Engine, Listener, ModuleLoader, console, test262};
+use crate::{Console, Engine, Listener, ModuleLoader, console, test262, web};
 
 /// When functions are compiled to machine code.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -50,6 +50,8 @@ pub(crate) struct Settings {
 pub struct Builder {
     settings: Settings,
     can_block: bool,
+    web_globals: bool,
+    fails_on_rejection: bool,
     listener: Option<Box<dyn Listener>>,
     loader: Option<Box<dyn ModuleLoader>>,
     console: Option<Arc<dyn Console>>,
@@ -73,7 +75,16 @@ impl Builder {
     }
 
     pub(crate) fn with_settings(settings: Settings) -> Builder {
-        Builder { settings, can_block: true, listener: None, loader: None, console: None, test262_host: None }
+        Builder {
+            settings,
+            can_block: true,
+            web_globals: false,
+            fails_on_rejection: false,
+            listener: None,
+            loader: None,
+            console: None,
+            test262_host: None,
+        }
     }
 
     /// Has no effect in a build without the optimizer.
@@ -145,6 +156,21 @@ impl Builder {
         self
     }
 
+    /// Gives scripts `setTimeout`, `setInterval` and their `clear` functions, `queueMicrotask`, `performance`,
+    /// `structuredClone`, `TextEncoder`, `TextDecoder`, `atob`, `btoa` and `DOMException`. Timers run wherever jobs do,
+    /// such as in [`Engine::finish_jobs`], and a limit that stops a script cancels them.
+    pub fn web_globals(mut self) -> Builder {
+        self.web_globals = true;
+        self
+    }
+
+    /// Whether a promise that is rejected, and still has no handler once the job queue is empty, makes the call that
+    /// runs the jobs fail. By default only [`Engine::check_rejections`] reports it.
+    pub fn fail_on_rejection(mut self, fails: bool) -> Builder {
+        self.fails_on_rejection = fails;
+        self
+    }
+
     /// Gives scripts the `print` and `$262` that the conformance suite needs, which can start threads.
     pub fn test262_host(mut self, output: impl Console + 'static) -> Builder {
         self.test262_host = Some(Arc::new(output));
@@ -152,7 +178,8 @@ impl Builder {
     }
 
     pub fn build(self) -> Engine {
-        let Builder { settings, can_block, listener, loader, console, test262_host } = self;
+        let Builder { settings, can_block, web_globals, fails_on_rejection, listener, loader, console, test262_host } =
+            self;
         // SAFETY: the engine gives out only rooted handles, and enters the machine for everything it does.
         let mut vm = unsafe { Vm::new(settings.backend.hooks) };
         // The first state is the quickest to find.
@@ -171,6 +198,12 @@ impl Builder {
         }
         if let Some(console) = console {
             console::install(&mut vm, console);
+        }
+        if web_globals {
+            web::install(&mut vm);
+        }
+        if fails_on_rejection {
+            web::escalate_rejections(&mut vm);
         }
         if let Some(output) = test262_host {
             test262::install(&mut vm, settings, output);

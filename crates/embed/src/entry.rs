@@ -105,6 +105,7 @@ impl Machine {
     #[cold]
     fn recover(&self, vm: &mut Vm, reason: Stop) -> Error {
         cancel_tasks(vm, reason);
+        crate::web::cancel_timers(vm);
         vm.recover();
         self.signal.wake_all();
         if self.is_closed() { Error::EngineDropped } else { Error::stopped(vm, reason) }

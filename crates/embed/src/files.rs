@@ -7,14 +7,20 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_enco
 
 use crate::{Error, ModuleKind, ModuleLoader, Result};
 
-/// Reads UTF-8, or whatever a byte-order mark announces.
+/// Reads a file with [`decode_source`].
 pub fn read_source(path: &Path) -> io::Result<String> {
-    match encoding_rs::UTF_8.decode(&std::fs::read(path)?) {
-        (text, _, false) => Ok(text.into_owned()),
-        (_, encoding, true) => {
-            Err(io::Error::new(io::ErrorKind::InvalidData, format!("the file is not valid {} text", encoding.name())))
-        }
+    decode_source(&std::fs::read(path)?)
+}
+
+/// Decodes UTF-8, or the UTF-16 that a byte-order mark announces. Anything else is an error.
+pub fn decode_source(bytes: &[u8]) -> io::Result<String> {
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed {
+        let line = text.split(char::REPLACEMENT_CHARACTER).next().map_or(1, |before| before.split('\n').count());
+        let complaint = format!("it is not valid {} text (line {line}); save it as UTF-8", encoding.name());
+        return Err(io::Error::new(io::ErrorKind::InvalidData, complaint));
     }
+    Ok(text.into_owned())
 }
 
 const URL_PREFIX: &str = "file://";

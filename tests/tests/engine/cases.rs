@@ -13,7 +13,7 @@ fn output(script: &Path, builder: Builder) -> String {
             sender.send(format!("{text}\n")).unwrap();
         }
     };
-    let engine = builder.console(console).build();
+    let engine = builder.console(console).web_globals().build();
     let ending = engine
         .eval(&fs::read_to_string(script).unwrap(), &script.file_name().unwrap().to_string_lossy())
         .and_then(|_| engine.finish_jobs())

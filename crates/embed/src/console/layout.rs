@@ -1,5 +1,7 @@
 //! Puts an object's entries on one line, on a line each, or in columns.
 
+use super::style::{length, width};
+
 pub(super) const LINE_WIDTH: usize = 80;
 /// A list with more entries is set in columns, if they are short.
 const LONGEST_PLAIN_LIST: usize = 6;
@@ -25,12 +27,9 @@ pub(super) struct Block {
     /// One of the entries counts those that are left out.
     pub is_cut: bool,
     pub indent: usize,
+    pub line_width: usize,
     /// What it contains nests little enough to be read on one line.
     pub is_shallow: bool,
-}
-
-fn width(text: &str) -> usize {
-    text.chars().count()
 }
 
 impl Block {
@@ -50,8 +49,8 @@ impl Block {
 
     fn fits_after(&self, start: &str) -> bool {
         const SLACK: usize = 10;
-        let entries: usize = self.entries.iter().map(|entry| width(entry) + SEPARATOR).sum();
-        self.indent + width(start) + entries + SLACK <= LINE_WIDTH
+        let entries: usize = self.entries.iter().map(|entry| length(entry) + SEPARATOR).sum();
+        self.indent + length(start) + entries + SLACK <= self.line_width
             && !start.contains('\n')
             && !self.entries.iter().any(|entry| entry.contains('\n'))
     }
@@ -66,7 +65,7 @@ impl Block {
         let widths: Vec<usize> = cells.iter().map(|cell| width(cell) + SEPARATOR).collect();
         let (widest, total) = (*widths.iter().max()?, widths.iter().sum::<usize>());
         let is_even = total > 5 * widest || widest <= 6 + SEPARATOR;
-        if 3 * widest + self.indent >= LINE_WIDTH || !is_even {
+        if 3 * widest + self.indent >= self.line_width || !is_even {
             return None;
         }
         // A character is this many times as high as wide, and uneven entries need less than the widest one does.
@@ -74,7 +73,7 @@ impl Block {
         let unevenness = (widest as f64 - total as f64 / self.entries.len() as f64).sqrt();
         let typical = (widest as f64 - 3.0 - unevenness).max(1.0);
         let square = (ASPECT * cells.len() as f64 / typical).sqrt().round() as usize;
-        let count = square.min((LINE_WIDTH - self.indent) / widest).min(MAX_COLUMNS);
+        let count = square.min((self.line_width - self.indent) / widest).min(MAX_COLUMNS);
         if count <= 1 {
             return None;
         }

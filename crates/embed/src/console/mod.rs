@@ -1,21 +1,31 @@
 //! The `console` global.
 
 mod class;
+mod custom;
 mod format;
 mod inspect;
+mod interactive;
 mod layout;
+mod methods;
 mod primitive;
+mod style;
+mod table;
 
 use std::sync::Arc;
 
-use surmise_runtime::*;
+pub use interactive::is_incomplete;
+use surmise_runtime::{Attributes, Member, Vm};
+
+use self::inspect::Options;
+use crate::error::Catch;
+use crate::{Engine, Result, Value};
 
 /// Where a line belongs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stream {
-    /// From `log`, `info` and `debug`.
+    /// From `log`, and every method that is not named below.
     Output,
-    /// From `warn` and `error`.
+    /// From `warn`, `error`, `assert` and `trace`.
     Errors,
 }
 
@@ -23,6 +33,11 @@ pub enum Stream {
 pub trait Console: Send + Sync {
     /// `text` has no line break at its end.
     fn line(&self, stream: Stream, text: &str);
+
+    /// Whether values should be coloured with a terminal's escape codes.
+    fn has_colors(&self, _stream: Stream) -> bool {
+        false
+    }
 }
 
 impl<F: Fn(Stream, &str) + Send + Sync> Console for F {
@@ -31,40 +46,27 @@ impl<F: Fn(Stream, &str) + Send + Sync> Console for F {
     }
 }
 
-#[derive(Default)]
-struct State {
-    console: Option<Arc<dyn Console>>,
-}
-
-trace_fields!(State {});
-
 static GLOBALS: &[Member] = &[Member::Lazy {
     name: "console",
     attributes: Attributes::HIDDEN,
     make: |vm| {
         let console = vm.new_object();
-        vm.install_members(console, METHODS);
+        vm.install_members(console, methods::METHODS);
         console.into()
     },
 }];
 
-static METHODS: &[Member] = &[
-    Member::method("debug", 0, |vm, args| print(vm, args, Stream::Output)),
-    Member::method("error", 0, |vm, args| print(vm, args, Stream::Errors)),
-    Member::method("info", 0, |vm, args| print(vm, args, Stream::Output)),
-    Member::method("log", 0, |vm, args| print(vm, args, Stream::Output)),
-    Member::method("warn", 0, |vm, args| print(vm, args, Stream::Errors)),
-    Member::tag("console"),
-];
-
 pub(crate) fn install(vm: &mut Vm, console: Arc<dyn Console>) {
-    vm.state::<State>().console = Some(console);
+    vm.state::<methods::State>().console = Some(console);
     vm.install_members(vm.realm.global, GLOBALS);
 }
 
-fn print(vm: &mut Vm, args: &Args, stream: Stream) -> JsResult {
-    let text = format::format(vm, args.all())?;
-    let console = vm.state::<State>().console.as_ref().expect("it was installed");
-    crate::shield::shield(|| console.line(stream, &text)).map_err(|error| error.throw(vm))?;
-    Ok(Value::UNDEFINED)
+impl Engine {
+    /// The value as `console.dir` prints it, with or without a terminal's colour codes.
+    pub fn inspect(&self, value: &Value, colors: bool) -> Result<String> {
+        self.enter(|vm| {
+            let raw = value.raw(vm)?;
+            inspect::inspect(vm, raw, Options { colors, ..Options::PLAIN }).catch(vm)
+        })
+    }
 }
