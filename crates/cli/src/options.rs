@@ -1,10 +1,12 @@
 //! The command line.
 
+use std::ffi::OsString;
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
-use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use surmise::{Jit, Topic};
 
 use crate::quantity;
@@ -13,11 +15,22 @@ pub enum Input {
     File(PathBuf),
     Code(String),
     Module(PathBuf),
+    Stdin,
+}
+
+impl Input {
+    fn file(path: PathBuf) -> Input {
+        if path.as_os_str() == "-" { Input::Stdin } else { Input::File(path) }
+    }
 }
 
 pub struct Options {
     /// In the order in which they run.
     pub inputs: Vec<Input>,
+    /// For `scriptArgs`.
+    pub arguments: Vec<String>,
+    /// A prompt follows the inputs.
+    pub interactive: bool,
     pub timeout: Option<Duration>,
     pub max_heap: Option<usize>,
     pub jit: Jit,
@@ -48,15 +61,17 @@ fn command() -> Command {
     Command::new("surmise")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Runs JavaScript")
-        .override_usage("surmise [OPTIONS] [FILE]...")
-        .arg_required_else_help(true)
+        .override_usage("surmise [OPTIONS] [FILE]... [-- ARGUMENT...]")
+        .after_help("With nothing to run, it reads standard input: at a prompt if that is a terminal.")
         .args_override_self(true)
         .args([
             Arg::new("file")
                 .value_name("FILE")
                 .value_parser(value_parser!(PathBuf))
                 .action(ArgAction::Append)
-                .help("Run in order, in one global; as a module if it ends in .mjs or has an import or export"),
+                .help("Run in order, in one global; as a module if it ends in .mjs or has an import or export; - is standard input"),
+            Arg::new("argument").value_name("ARGUMENT").value_parser(value_parser!(OsString)).action(ArgAction::Append).last(true).help("Give these to the script, in scriptArgs; if nothing else is run, the first is the FILE"),
+            flag("interactive", "Show a prompt after the rest has run").short('i'),
             option("eval", "CODE").short('e').allow_hyphen_values(true).action(ArgAction::Append).help("Run CODE"),
             option("module", "FILE").value_parser(value_parser!(PathBuf)).help("Run FILE as a module, after the rest"),
             option("timeout", "TIME").value_parser(quantity::duration).help("Stop after TIME, such as 500ms or 1s"),
@@ -80,7 +95,6 @@ fn command() -> Command {
             flag("test262-host", "Add print and $262, take every FILE for a script, and ignore unhandled rejections"),
             flag("test262-cannot-block", "Make Atomics.wait throw on the main thread"),
         ])
-        .group(ArgGroup::new("input").args(["file", "eval", "module"]).multiple(true).required(true))
 }
 
 /// An argument's values, each with its place on the command line.
@@ -95,15 +109,27 @@ fn placed<T: Clone + Send + Sync + 'static>(
 
 impl Options {
     /// Exits with code 2 after wrong usage.
-    pub fn from_command_line() -> Options {
-        let matches = command().get_matches();
+    pub fn parse(command_line: impl IntoIterator<Item = OsString>) -> Options {
+        let matches = command().get_matches_from(command_line);
         let mut inputs: Vec<_> =
-            placed(&matches, "file", Input::File).chain(placed(&matches, "eval", Input::Code)).collect();
+            placed(&matches, "file", Input::file).chain(placed(&matches, "eval", Input::Code)).collect();
         inputs.sort_by_key(|&(place, _)| place);
         let module = matches.get_one("module").cloned().map(Input::Module);
+        let mut inputs: Vec<_> = inputs.into_iter().map(|(_, input)| input).chain(module).collect();
+        let mut arguments = matches.get_many::<OsString>("argument").into_iter().flatten();
+        let mut interactive = matches.get_flag("interactive");
+        if inputs.is_empty() && !interactive {
+            match arguments.next() {
+                Some(script) => inputs.push(Input::file(script.into())),
+                None if std::io::stdin().is_terminal() => interactive = true,
+                None => inputs.push(Input::Stdin),
+            }
+        }
         let stresses = |what| matches.get_many::<String>("stress").into_iter().flatten().any(|value| value == what);
         Options {
-            inputs: inputs.into_iter().map(|(_, input)| input).chain(module).collect(),
+            inputs,
+            arguments: arguments.map(|argument| argument.to_string_lossy().into_owned()).collect(),
+            interactive,
             timeout: matches.get_one("timeout").copied(),
             max_heap: matches.get_one("max-heap").copied(),
             jit: matches.get_one("jit").copied().unwrap_or_default(),

@@ -2,28 +2,44 @@
 
 use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::thread::{self, Thread};
+use std::time::Duration;
 
 use surmise::{Console, Event, Listener, Stream, Topic};
 
-/// A line that follows a pause this long is written at once, so that progress shows through a pipe.
-const PAUSE: Duration = Duration::from_millis(20);
+/// So few lines are written one by one, which costs less than starting the thread that flushes.
+const DIRECT_LINES: usize = 32;
+/// The longest that a line stays in the buffer, so that progress shows through a pipe.
+const DELAY: Duration = Duration::from_millis(10);
 
 struct Buffer {
     writer: BufWriter<Stdout>,
-    is_terminal: bool,
-    flushed: Option<Instant>,
+    lines: usize,
+    flusher: Option<Thread>,
 }
 
 #[derive(Clone)]
-pub struct Output(Arc<Mutex<Buffer>>);
+pub struct Output {
+    buffer: Arc<Mutex<Buffer>>,
+    is_terminal: bool,
+    /// For standard output and standard error.
+    colors: [bool; 2],
+}
+
+fn wants_colors() -> bool {
+    !anstyle_query::no_color()
+        && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
+        && anstyle_query::windows::enable_ansi_colors() != Some(false)
+}
 
 impl Output {
     pub fn new() -> Output {
-        let (writer, is_terminal) = (BufWriter::with_capacity(1 << 16, io::stdout()), io::stdout().is_terminal());
-        let output = Output(Arc::new(Mutex::new(Buffer { writer, is_terminal, flushed: None })));
+        let terminals = [io::stdout().is_terminal(), io::stderr().is_terminal()];
+        let buffer = Buffer { writer: BufWriter::with_capacity(1 << 16, io::stdout()), lines: 0, flusher: None };
+        let colors = terminals.map(|is_terminal| is_terminal && wants_colors());
+        let output = Output { buffer: Arc::new(Mutex::new(buffer)), is_terminal: terminals[0], colors };
         // A panic in the engine may abort, which would lose what the script had printed.
-        let (report, buffer) = (std::panic::take_hook(), output.0.clone());
+        let (report, buffer) = (std::panic::take_hook(), output.buffer.clone());
         std::panic::set_hook(Box::new(move |panic| {
             _ = buffer.try_lock().map(|mut buffer| buffer.writer.flush());
             report(panic);
@@ -31,8 +47,20 @@ impl Output {
         output
     }
 
+    fn start_flusher(&self) -> Option<Thread> {
+        let output = self.clone();
+        let flusher = thread::Builder::new().name("surmise-output".into()).spawn(move || {
+            loop {
+                thread::park();
+                thread::sleep(DELAY);
+                output.flush();
+            }
+        });
+        flusher.ok().map(|flusher| flusher.thread().clone())
+    }
+
     fn buffer(&self) -> MutexGuard<'_, Buffer> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.buffer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn flush(&self) {
@@ -56,10 +84,17 @@ impl Console for Output {
         let mut buffer = self.buffer();
         match stream {
             Stream::Output => {
-                exit_unless_written(writeln!(buffer.writer, "{text}"));
-                if buffer.is_terminal || buffer.flushed.is_none_or(|then| then.elapsed() > PAUSE) {
-                    exit_unless_written(buffer.writer.flush());
-                    buffer.flushed = Some(Instant::now());
+                buffer.lines = buffer.lines.saturating_add(1);
+                if buffer.lines == DIRECT_LINES && !self.is_terminal {
+                    buffer.flusher = self.start_flusher();
+                }
+                let Buffer { writer, flusher, .. } = &mut *buffer;
+                let was_empty = writer.buffer().is_empty();
+                exit_unless_written(writer.write_all(text.as_bytes()).and_then(|()| writer.write_all(b"\n")));
+                match flusher {
+                    Some(flusher) if was_empty => flusher.unpark(),
+                    Some(_) => {}
+                    None => exit_unless_written(writer.flush()),
                 }
             }
             Stream::Errors => {
@@ -67,6 +102,13 @@ impl Console for Output {
                 // There is nowhere left to report a failure of this.
                 _ = io::stderr().write_all([text, "\n"].concat().as_bytes());
             }
+        }
+    }
+
+    fn has_colors(&self, stream: Stream) -> bool {
+        match stream {
+            Stream::Output => self.colors[0],
+            Stream::Errors => self.colors[1],
         }
     }
 }

@@ -1,7 +1,12 @@
 //! The command, as a shell sees it.
 
+mod input;
+#[cfg(unix)]
+mod terminal;
+mod timers;
+
 use std::fs::{self, File};
-use std::io::Read;
+use std::io::{Read, Write};
 use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
@@ -29,13 +34,23 @@ impl Folder {
     }
 
     fn command(&self, arguments: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_surmise"));
-        command.current_dir(&self.0).args(arguments);
+        // An emulator, when the tests are built for another processor.
+        let mut words = std::env::var_os("SURMISE_RUNNER").into_iter().chain([env!("CARGO_BIN_EXE_surmise").into()]);
+        let mut command = Command::new(words.next().unwrap());
+        command.current_dir(&self.0).args(words).args(arguments);
         command
     }
 
     fn run(&self, arguments: &[&str]) -> Run {
-        let output = self.command(arguments).output().unwrap();
+        self.feed(arguments, b"")
+    }
+
+    fn feed(&self, arguments: &[&str], input: &[u8]) -> Run {
+        let mut command = self.command(arguments);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        // It may have left without reading everything.
+        _ = child.stdin.take().unwrap().write_all(input);
+        let output = child.wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Run { code: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
     }
@@ -71,6 +86,8 @@ fn an_uncaught_error_shows_its_stack() {
 
 #[test]
 fn any_value_can_be_uncaught() {
+    run(&["-e", "throw new Error('outer', { cause: 7 })"]).fails(1, "{\n  [cause]: 7\n}\n");
+    run(&["-e", "throw { code: 7 }"]).fails(1, "{ code: 7 }\n");
     run(&["-e", "throw { toString: () => 'Custom: text' }"]).fails(1, "Custom: text\n");
     run(&["-e", "throw Symbol('s')"]).fails(1, "Symbol(s)\n");
     run(&["-e", "throw new Proxy({}, { get() { throw 1 } })"]).fails(1, "#<Object>\n");
@@ -95,21 +112,10 @@ fn a_syntax_error_is_reported_for_the_reading_that_was_meant() {
 
 #[test]
 fn wrong_usage_and_unreadable_files_exit_with_2() {
-    run(&[]).fails(2, "Usage:");
-    run(&["--jit=off"]).fails(2, "Usage:");
+    run(&["--unknown"]).fails(2, "Usage:");
     run(&["--jit=maybe", "-e", "1"]).fails(2, "on, off, eager");
     run(&["--max-polymorphism", "0", "-e", "1"]).fails(2, "--max-polymorphism");
     run(&["missing.js"]).fails(2, "cannot read missing.js");
-}
-
-#[test]
-fn source_is_read_in_the_encoding_that_it_announces() {
-    let text = "\u{feff}#!/usr/bin/env surmise\r\nconsole.log('é')";
-    let folder = Folder::with(&[("8.js", text)]);
-    folder.write("16.js", &text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-    folder.write("bad.js", b"'\xe9'");
-    folder.run(&["8.js", "16.js"]).prints("é\né\n");
-    folder.run(&["bad.js"]).fails(2, "not valid UTF-8");
 }
 
 #[test]
@@ -229,4 +235,14 @@ fn limits_exit_with_3_and_are_named() {
     for wrong in ["--timeout=1", "--timeout=-1s", "--timeout=infs", "--max-heap=MB", "--max-heap=0MB"] {
         assert_eq!(run(&[wrong, "-e", "1"]).code, Some(2), "{wrong}");
     }
+}
+
+#[test]
+fn assertions_traces_and_warnings_go_to_stderr() {
+    let code = "console.assert(1, 'no'); console.assert(0, 'n=%d', 1); (function f() { console.trace('here') })()
+        console.time(); console.timeEnd(); console.timeEnd()";
+    let run = run(&["-e", code]);
+    let expected = "Assertion failed: n=1\nTrace: here\n    at f (<command line>:1:";
+    assert!(run.err.starts_with(expected) && run.err.ends_with("Warning: No such label 'default'\n"), "{run:?}");
+    assert!(run.out.starts_with("default: ") && run.out.ends_with("s\n"), "{run:?}");
 }
