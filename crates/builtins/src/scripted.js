@@ -168,6 +168,47 @@
       return -1;
     },
 
+    // A stable merge sort of short runs. The comparator always gets the later element first.
+    sort(comparator) {
+      if (comparator === undefined) return builtins.sortAsText(this);
+      if (typeof comparator !== "function") builtins.checkComparator(comparator);
+      const object = $isObject(this) ? this : $ToObject(this), length = builtins.toLength(object.length);
+      let from = builtins.sortable(object, length), count = from.length;
+      while (count > 0 && from[count - 1] === undefined) count--;
+      for (let next = 1; next < count; next++) {
+        const value = from[next];
+        let place = next;
+        for (; (place & 7) !== 0 && +comparator(value, from[place - 1]) < 0; place--) from[place] = from[place - 1];
+        from[place] = value;
+      }
+      let to = count > 8 ? builtins.sortable(from, from.length) : from;
+      for (let width = 8; width < count; width *= 2) {
+        for (let out = 0; out < count;) {
+          const middle = out + width < count ? out + width : count, end = middle + width < count ? middle + width : count;
+          let left = out, right = middle;
+          if (right < end && +comparator(from[right], from[right - 1]) < 0) {
+            // A branch on the outcome would be mispredicted half the time.
+            do {
+              const takesRight = (+comparator(from[right], from[left]) < 0) | 0;
+              to[out++] = from[left + ((right - left) & 0 - takesRight) | 0];
+              right = right + takesRight | 0;
+              left = left + 1 - takesRight | 0;
+            } while (left < middle && right < end);
+          }
+          while (left < middle) to[out++] = from[left++];
+          while (right < end) to[out++] = from[right++];
+        }
+        const merged = to;
+        to = from;
+        from = merged;
+      }
+      return builtins.putSorted(object, length, from);
+    },
+
+    toSorted(comparator) {
+      return $call(builtins.sort, builtins.copyToSort(this, comparator), comparator);
+    },
+
     from(items, mapper = undefined, receiver = undefined) {
       if (mapper === undefined) return builtins.collect(this, items);
       if (typeof mapper !== "function") builtins.expectCallable(mapper);

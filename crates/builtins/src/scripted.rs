@@ -45,6 +45,12 @@ pub(crate) static DEFINITIONS: &[Definition] = &[Definition::custom(
             attributes: Attributes::empty(),
             make: |vm| vm.symbols.async_iterator.to_value(vm),
         },
+        Member::method("checkComparator", 1, |vm, args| array::comparator(vm, args.get(0)).map(|_| Value::UNDEFINED)),
+        Member::method("sortAsText", 1, array::sort_as_text),
+        Member::method("sortable", 2, array::sortable),
+        Member::method("putSorted", 3, array::put_sorted),
+        Member::method("copyToSort", 2, array::copy_to_sort),
+        scripted!("sort"),
         scripted!("collectAsync"),
     ],
 )];

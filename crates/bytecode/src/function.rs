@@ -103,6 +103,11 @@ pub struct Function {
 }
 
 impl Function {
+    /// Whether `slot` is that of a `Resume` just before `pc`, rather than of a loop that starts there.
+    pub fn resumes_at(&self, pc: Pc, slot: crate::EntrySlot) -> bool {
+        matches!(self.code[..pc.index()].last(), Some(&Instr::Resume { slot: own, .. }) if own == slot)
+    }
+
     pub fn handler(&self, pc: Pc) -> Option<Pc> {
         let handler = self.handlers.get(self.handlers.partition_point(|handler| handler.end <= pc))?;
         (handler.start <= pc).then_some(handler.target)

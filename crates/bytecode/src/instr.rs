@@ -119,6 +119,8 @@ instructions! {
     JumpObject { when: bool, src: Src, to: Jump },
     /// Tests for a function that is written in JavaScript.
     JumpScripted { when: bool, src: Src, to: Jump },
+    /// Tests for an array that iteration may walk directly.
+    JumpPlainArray { when: bool, src: Src, to: Jump, slot: TypeSlot },
     JumpLess { when: bool, a: Src, b: Src, to: Jump, slot: TypeSlot },
     JumpLessEqual { when: bool, a: Src, b: Src, to: Jump, slot: TypeSlot },
     JumpGreater { when: bool, a: Src, b: Src, to: Jump, slot: TypeSlot },

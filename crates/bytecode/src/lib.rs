@@ -21,7 +21,7 @@ pub use instr::Instr;
 pub use liveness::{Liveness, RegSet};
 pub use module::{Export, ExportSource, Import, ImportName, ModuleInfo, ModuleRequest};
 pub use operand::*;
-pub use runtime_op::RuntimeOp;
+pub use runtime_op::{NOT_AN_ITERATOR, RuntimeOp};
 pub use surmise_parser::{
     DynamicFunction, ErrorKind, LineColumn, Options, RegExpValidator, Source, Span, SyntaxError, Text as TextRef,
 };

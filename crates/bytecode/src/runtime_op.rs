@@ -134,6 +134,8 @@ runtime_ops! {
     IteratorAbort,
     /// `(iterable) -> object`: calls `[Symbol.iterator]`, and does not read `next`.
     GetIterator,
+    /// `(value) -> error`: says that it is not iterable.
+    NewNotIterableError,
 
     /// `() -> resources`: the state of a scope with `using` declarations.
     NewResources,
@@ -175,3 +177,6 @@ runtime_ops! {
     /// `(specifier, options) -> promise`: `import()`, relative to the running function's source.
     DynamicImport,
 }
+
+/// The message of the `TypeError` when an iterable gives a primitive for its iterator.
+pub const NOT_AN_ITERATOR: &str = "Result of the Symbol.iterator method is not an object";

@@ -68,7 +68,7 @@ fn a_call_knows_its_callee_and_its_place() {
     let call = find(&function, "CallMethod");
     assert_eq!(function.culprit(call).unwrap(), "a.user.save");
     assert_eq!(function.position(call) as usize, "(function (a, b) { a.user\n  .".len());
-    assert_eq!(function.culprit(find(&function, "IteratorOpen")).unwrap(), "a.items");
+    assert_eq!(function.culprit(find(&function, "Runtime")).unwrap(), "a.items");
 }
 
 #[test]

@@ -464,6 +464,7 @@ pub(crate) unsafe fn run<const OBSERVED: bool>(vm: &mut Vm, start: *mut Frame) -
                         | Instr::Runtime { .. }
                         | Instr::Throw { .. }
                         | Instr::IteratorOpen { .. }
+                        | Instr::JumpPlainArray { .. }
                         | Instr::KeysOpen { .. }
                         | Instr::KeysNext { .. } => {}
                     }

@@ -188,7 +188,8 @@ pub(crate) unsafe fn count_entry(vm: &mut Vm, frame: *mut Frame, pc: *const Inst
         {
             tiering.hot_entry(vm, frame, context.pc_of(pc), slot);
         }
-        if context.is_paused {
+        // The code for a resumption starts from the coroutine, and takes over at the next one.
+        if context.is_paused || context.code.body().function.resumes_at(context.pc_of(pc), slot) {
             return Entered::No;
         }
         vm.replace_frame(frame, slot).map_or(Entered::No, |result| Entered::Finished(Thrown::encode(result)))

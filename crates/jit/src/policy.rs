@@ -3,7 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use surmise_bytecode::{EntrySlot, Instr, Pc, Reg};
+use surmise_bytecode::{EntrySlot, Pc, Reg};
 use surmise_events::{Event, Topic};
 use surmise_optimizer::{Request, Start};
 use surmise_runtime::*;
@@ -215,7 +215,7 @@ impl Tiering for Jit {
         let (body, closure) =
             (context.code.body(), Closure::of(read(Reg::CALLEE)).expect("a frame's callee is a closure"));
         // Code for the middle of a function is only worth having where one run is long, or starts there.
-        let resumes = matches!(body.function.code[..pc.index()].last(), Some(Instr::Resume { .. }));
+        let resumes = body.function.resumes_at(pc, slot);
         if context.is_paused
             || !self.tuning.osr
             || (stops < LONG_RUN_STOPS && !resumes && self.mode == Mode::Background)
@@ -226,7 +226,8 @@ impl Tiering for Jit {
         } else if !context.site(slot).compiling {
             let types = |value: Value| if value.is_hole() { Types::ANY } else { Types::of(value) };
             let registers = body.liveness().before(pc).iter().map(|reg| (reg, types(read(reg)))).collect();
-            self.request(vm, closure, context, Start::Replace { pc, registers }, Some((pc, slot)));
+            let start = if resumes { Start::Resume { pc, registers } } else { Start::Replace { pc, registers } };
+            self.request(vm, closure, context, start, Some((pc, slot)));
         }
     }
 

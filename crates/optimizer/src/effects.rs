@@ -3,7 +3,7 @@
 use surmise_runtime::helpers::Reach;
 
 use crate::ir::{ExitId, Op, Site};
-use crate::place::Regions;
+use crate::place::{Region, Regions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -108,6 +108,7 @@ impl Op {
                 Reach::Throws => Effects { site: Some(site), ..only(Class::Required) },
                 Reach::Invalidates => Effects { invalidates: true, ..only(Class::Required) },
                 Reach::Storage => Effects { writes: Regions::STORAGE, invalidates: true, ..only(Class::Observable) },
+                Reach::Advances => Effects { writes: Regions::of(Region::RUNTIME), ..only(Class::Observable) },
                 Reach::Stores => Effects { site: None, ..anything(site) },
                 Reach::Anything => anything(site),
             },

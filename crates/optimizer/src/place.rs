@@ -46,7 +46,7 @@ impl Region {
     const ELEMENT: Region = Region(6);
     const BUFFER: Region = Region(7);
     /// Only the runtime writes it.
-    const RUNTIME: Region = Region(8);
+    pub const RUNTIME: Region = Region(8);
 
     const ENUMERATION: Region = Region(9);
     /// Stands for every field.
@@ -143,6 +143,11 @@ impl Place {
     /// A word of the state of a `for`-`in` loop.
     pub fn enumeration(offset: usize, width: Width) -> Place {
         Place::new(offset as i32, width, Region::ENUMERATION)
+    }
+
+    /// A word that the runtime shares with generated code.
+    pub fn runtime(offset: usize, width: Width) -> Place {
+        Place::new(offset as i32, width, Region::RUNTIME)
     }
 
     pub fn scalar(scalar: Scalar) -> Place {

@@ -100,7 +100,9 @@ impl Vm {
             };
             let this = match self.cached_this(closure.context.kind, new_target) {
                 Some(this) => this,
-                None => self.instance_shape(new_target).map(|shape| self.new_object_of_shape(shape, &[]).into())?,
+                None => self
+                    .instance_shape(new_target, Standard::ObjectPrototype, Kind::Object, InlineSlots::Learned)
+                    .map(|shape| self.new_object_of_shape(shape, &[]).into())?,
             };
             window.add(1).write(this);
             let result = self.enter_closure(closure, window, count, new_target)?;
@@ -151,18 +153,29 @@ impl Vm {
         if kind == FunctionKind::DerivedConstructor {
             return Some(Value::HOLE);
         }
-        let closure = Closure::of(new_target).filter(|_| kind.is_constructor())?;
+        let shape = Closure::of(new_target).filter(|_| kind.is_constructor()).and_then(Vm::cached_instance_shape)?;
+        Some(self.new_object_of_shape(shape, &[]).into())
+    }
+
+    /// The shape that a constructor's objects, or a generator function's, start with.
+    #[inline(always)]
+    pub(crate) fn cached_instance_shape(closure: Gc<Closure>) -> Option<ShapeId> {
         let constructor = Closure::object(closure);
         let cached =
             closure.context.construction.filter(|cached| cached.constructor_shape == constructor.shape_id())?;
-        (constructor.slot(cached.prototype_slot) == cached.prototype)
-            .then(|| self.new_object_of_shape(cached.instance_shape, &[]).into())
+        (constructor.slot(cached.prototype_slot) == cached.prototype).then_some(cached.instance_shape)
     }
 
     #[inline(never)]
-    fn instance_shape(&mut self, new_target: Value) -> JsResult<ShapeId> {
-        let prototype = self.prototype_for(new_target, Standard::ObjectPrototype)?;
-        let instance_shape = self.root_shape(Kind::Object, Some(prototype), InlineSlots::Learned);
+    pub(crate) fn instance_shape(
+        &mut self,
+        new_target: Value,
+        fallback: Standard,
+        kind: Kind,
+        slots: InlineSlots,
+    ) -> JsResult<ShapeId> {
+        let prototype = self.prototype_for(new_target, fallback)?;
+        let instance_shape = self.root_shape(kind, Some(prototype), slots);
         if let Some(closure) = Closure::of(new_target)
             && let shape = self.shape_of(Closure::object(closure))
             && let Some(property) = shape.lookup(self.names.prototype)

@@ -293,6 +293,11 @@ impl Vm {
             Instr::Runtime { op, dst, args } => at.set(dst, language::operation(op)(self, at.range(args))?),
             Instr::Throw { src } => Err(self.throw(at.get(src))),
 
+            Instr::JumpPlainArray { when, src, to, slot } => {
+                let is_plain = self.is_plain_array(at.get(src));
+                at.site(slot).note(if is_plain { Types::INT } else { Types::OBJECT });
+                Ok(if is_plain == when { to } else { NEXT })
+            }
             Instr::IteratorOpen { iterator, cursor, src, slot } => {
                 at.site(slot).note(Types::NULLISH);
                 let iter = self.iterate(at.get(src))?;
@@ -300,7 +305,18 @@ impl Vm {
                 at.set(iterator, iter.iterator).and(at.set(cursor, iter.cursor))
             }
             Instr::IteratorNext { dst, iterator, cursor, done, slot } => {
-                let mut iter = Iter { iterator: at.get(iterator), cursor: at.noted(cursor.0, slot) };
+                let mut iter = Iter { iterator: at.get(iterator), cursor: at.get(cursor.0) };
+                let step = iter.quick_step(self, false);
+                at.site(slot).note(match step {
+                    QuickStep::Declined if iter.cursor.is_int() => Types::INT,
+                    QuickStep::Declined => QuickStep::SLOW,
+                    QuickStep::Done => QuickStep::END,
+                    QuickStep::One(_) => QuickStep::SINGLES,
+                    QuickStep::Pair(..) => QuickStep::PAIRS,
+                });
+                if !matches!(step, QuickStep::Declined) {
+                    return step.value(self).map_or(Ok(done), |value| at.set(dst, value));
+                }
                 if iter.array().is_some_and(|(array, position)| {
                     !array.indexing().is_dense() || array.dense_elements().get(position) == Some(&Value::HOLE)
                 }) {

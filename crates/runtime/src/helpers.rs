@@ -18,6 +18,8 @@ pub enum Reach {
     Invalidates,
     /// Changes one object's storage, which may fire a watchpoint.
     Storage,
+    /// Changes only what the runtime keeps for itself, such as the position of an iterator.
+    Advances,
     /// May change any object, but runs no JavaScript and does not throw.
     Stores,
     /// Runs JavaScript.
@@ -153,6 +155,29 @@ helpers! {
     Sample: Allocates |vm, word: u64, subject: Value, caller: *mut Frame| -> usize {
         vm.sample_mark(word, subject, caller);
         0
+    }
+    /// Takes a [`QuickStep`]. Gives the hole at the end, and the exception sentinel if it was declined.
+    StepQuickly: Advances |vm, iterator: Value, cursor: Value| -> Value {
+        match (Iter { iterator, cursor }).quick_step(vm, false) {
+            QuickStep::Declined => Value::EXCEPTION,
+            step => step.value(vm).unwrap_or(Value::HOLE),
+        }
+    }
+    /// The same for pairs. Gives the key, and leaves the value in [`Vm::second_result`].
+    StepPair: Advances |vm, iterator: Value, cursor: Value| -> Value {
+        match (Iter { iterator, cursor }).quick_step(vm, true) {
+            QuickStep::Declined | QuickStep::One(_) => Value::EXCEPTION,
+            QuickStep::Done => Value::HOLE,
+            QuickStep::Pair(key, value) => {
+                vm.second_result = value;
+                key
+            }
+        }
+    }
+    /// Advances an iterator that is no plain array. Gives the hole at the end.
+    Step: Anything |vm, iterator: Value, cursor: Value| -> Value {
+        running_context(vm);
+        Thrown::encode((Iter { iterator, cursor }).next(vm).map(|value| value.unwrap_or(Value::HOLE)))
     }
     /// Checks the depth, and serves any request.
     Poll: Throws |vm| -> Value {

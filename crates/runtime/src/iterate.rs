@@ -48,6 +48,16 @@ impl Iter {
         self.next_value(vm)
     }
 
+    /// Advances a built-in iterator, if that needs no allocation and can run nothing. See [`QuickStepFn`].
+    #[inline(always)]
+    pub fn quick_step(self, vm: &Vm, only_pairs: bool) -> QuickStep {
+        // A pair belongs to the realm of `next`.
+        let step = Native::of(self.cursor)
+            .filter(|_| !vm.single_realm.has_fired())
+            .and_then(|native| native.builtin.quick_step);
+        step.map_or(QuickStep::Declined, |step| step(self.iterator, only_pairs))
+    }
+
     fn next_value(self, vm: &mut Vm) -> JsResult<Option<Value>> {
         let Some(result) = self.next_result(vm)? else { return Ok(None) };
         vm.get(result, vm.names.value).map(Some)
@@ -122,11 +132,20 @@ impl Iter {
 }
 
 impl Vm {
+    /// Whether iterating over the value would just walk the elements of an array.
+    #[inline(always)]
+    pub fn is_plain_array(&mut self, value: Value) -> bool {
+        value.as_object().is_some_and(|object| object.shape_id() == self.realm.array_shape)
+            && self.is_intact(Protocol::ArrayIteration, Vm::watch_array_iteration)
+    }
+
+    pub(crate) fn not_iterable(&mut self, value: Value) -> Thrown {
+        self.operand_error(value, "is not iterable")
+    }
+
     #[inline(always)]
     pub fn iterate(&mut self, iterable: Value) -> JsResult<Iter> {
-        if iterable.as_object().is_some_and(|object| object.shape_id() == self.realm.array_shape)
-            && self.is_intact(Protocol::ArrayIteration, Vm::watch_array_iteration)
-        {
+        if self.is_plain_array(iterable) {
             return Ok(Iter { iterator: iterable, cursor: Value::int(0) });
         }
         let method = self.iterator_method(iterable)?;
@@ -143,13 +162,13 @@ impl Vm {
     pub(crate) fn iterator_method(&mut self, iterable: Value) -> JsResult {
         let method = if iterable.is_nullish() { iterable } else { self.get_value(iterable, self.symbols.iterator)? };
         if !method.is_callable() {
-            return Err(self.operand_error(iterable, "is not iterable"));
+            return Err(self.not_iterable(iterable));
         }
         Ok(method)
     }
 
     pub(crate) fn expect_iterator(&mut self, iterator: Value) -> JsResult<Gc<Object>> {
-        iterator.as_object().ok_or_else(|| self.type_error("Result of the Symbol.iterator method is not an object"))
+        iterator.as_object().ok_or_else(|| self.type_error(surmise_bytecode::NOT_AN_ITERATOR))
     }
 
     /// `method` is the iterable's `[Symbol.iterator]`.
@@ -187,6 +206,50 @@ impl Vm {
         result
             .as_object()
             .ok_or_else(|| self.type_error(format!("Iterator result {} is not an object", self.describe(result))))
+    }
+}
+
+/// The outcome of a [`QuickStepFn`].
+#[derive(Clone, Copy)]
+pub enum QuickStep {
+    /// Nothing has happened.
+    Declined,
+    /// The iterator is at its end.
+    Done,
+    /// The next value.
+    One(Value),
+    /// The elements of the array that is the next value.
+    Pair(Value, Value),
+}
+
+impl QuickStep {
+    /// What an iterator's site records for one that could not take a quick step.
+    pub const SLOW: Types = Types::OBJECT;
+    /// What it records for [`Done`](Self::Done).
+    pub const END: Types = Types::NULLISH;
+    /// What it records for [`One`](Self::One).
+    pub const SINGLES: Types = Types::BOOLEAN;
+    /// What it records for [`Pair`](Self::Pair).
+    pub const PAIRS: Types = Types::STRING;
+
+    /// The step that gives this key and this value.
+    #[inline(always)]
+    pub fn of(yields: Yields, key: Value, value: Value) -> QuickStep {
+        match yields {
+            Yields::Keys => QuickStep::One(key),
+            Yields::Values => QuickStep::One(value),
+            Yields::Entries => QuickStep::Pair(key, value),
+        }
+    }
+
+    /// The iterator's value, if there is one.
+    #[inline(always)]
+    pub fn value(self, vm: &mut Vm) -> Option<Value> {
+        match self {
+            QuickStep::Declined | QuickStep::Done => None,
+            QuickStep::One(value) => Some(value),
+            QuickStep::Pair(key, value) => Some(vm.new_array(&[key, value]).into()),
+        }
     }
 }
 

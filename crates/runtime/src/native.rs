@@ -7,6 +7,10 @@ pub type NativeFn = fn(&mut Vm, &Args) -> JsResult;
 /// Advances an iterator as its `next` method would, but makes no result object. `None` is the end.
 pub type StepFn = fn(&mut Vm, iterator: Value) -> JsResult<Option<Value>>;
 
+/// A [`StepFn`] for the cases that can run nothing and allocate nothing. With `only_pairs`, it declines any other kind
+/// of iterator.
+pub type QuickStepFn = fn(iterator: Value, only_pairs: bool) -> QuickStep;
+
 /// A call as a native function sees it. The values stay alive until it returns.
 pub struct Args {
     /// The callee, `this`, and then the arguments.
@@ -86,11 +90,13 @@ pub struct Builtin {
     pub constructs: bool,
     pub intrinsic: Option<Intrinsic>,
     pub step: Option<StepFn>,
+    /// A shortcut for `step`.
+    pub quick_step: Option<QuickStepFn>,
 }
 
 impl Builtin {
     pub const fn new(name: &'static str, length: u8, call: NativeFn) -> Builtin {
-        Builtin { name, prefix: "", length, call, constructs: false, intrinsic: None, step: None }
+        Builtin { name, prefix: "", length, call, constructs: false, intrinsic: None, step: None, quick_step: None }
     }
 
     /// A function that `new` may be used on. It makes its own object, with [`Vm::prototype_for`].
@@ -114,6 +120,11 @@ impl Builtin {
     #[inline]
     pub const fn stepping(self, step: StepFn) -> Builtin {
         Builtin { step: Some(step), ..self }
+    }
+
+    /// Lets optimized loops keep the iterator's pairs in registers.
+    pub const fn quickly(self, step: QuickStepFn) -> Builtin {
+        Builtin { quick_step: Some(step), ..self }
     }
 
     #[inline]

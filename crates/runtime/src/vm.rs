@@ -72,6 +72,8 @@ pub struct Vm {
     pub interrupt: Arc<Interrupt>,
     /// Where a helper that preserves all registers leaves its result.
     pub helper_result: u64,
+    /// Where a helper leaves a second value. It is read at once, so it is no root.
+    pub second_result: Value,
     /// The context whose entry point is being called. It is read at once, so it is no root.
     pub private_callee: Value,
     /// Native recursion stops here.
@@ -143,6 +145,7 @@ impl Vm {
             terminating: None,
             interrupt,
             helper_result: 0,
+            second_result: Value::HOLE,
             private_callee: Value::HOLE,
             native_limit: 0,
             native_base: 0,

@@ -13,7 +13,7 @@ mod properties;
 pub use calls::{CallProfile, CallTarget, Callee, Instantiation, PrivateCallee};
 pub use constants::{Known, TypedArray};
 pub use functions::{FunctionInfo, KeyedProfile, Subject};
-pub use properties::{Access, Location, Profile};
+pub use properties::{Access, Location, Profile, ShapeTable};
 use surmise_runtime::observe::{Fact, Facts};
 use surmise_runtime::*;
 
@@ -23,6 +23,7 @@ pub struct Pins {
     values: Vec<Value>,
     shapes: Vec<ShapeId>,
     tables: Vec<std::rc::Rc<surmise_feedback::SlotTable>>,
+    shape_tables: Vec<Box<[i8]>>,
     #[expect(clippy::vec_box, reason = "code holds their addresses")]
     positions: Vec<Box<InlinedPosition>>,
     pub assumptions: Assumptions,
@@ -59,6 +60,7 @@ pub struct Addresses {
     pub load_cache: usize,
     pub store_cache: usize,
     pub countdown: usize,
+    pub second_result: usize,
 }
 
 impl<'vm> Snapshot<'vm> {
@@ -87,6 +89,7 @@ impl<'vm> Snapshot<'vm> {
             interrupt: self.vm.interrupt.as_ptr() as usize,
             broken_flag: self.pins.assumptions.flag_address(),
             load_cache: self.vm.load_cache.address(),
+            second_result: &raw const self.vm.second_result as usize,
             store_cache: self.vm.store_cache.address(),
             countdown: self.pins.countdown.as_ptr() as usize,
         }

@@ -44,6 +44,17 @@ pub enum Access {
     },
 }
 
+/// A signed byte for each of a range of shape ids.
+#[derive(Clone, Copy, Debug)]
+pub struct ShapeTable {
+    /// Of the first byte.
+    pub address: usize,
+    /// The id of that byte.
+    pub first: ShapeId,
+    /// The number of bytes.
+    pub count: u32,
+}
+
 fn own_pair(entry: &Entry) -> Access {
     Access::CallPair(Location { holder: None, slot: entry.slot, types: Types::ANY })
 }
@@ -81,6 +92,20 @@ impl Snapshot<'_> {
         let address = std::rc::Rc::as_ptr(&table) as usize;
         self.pins.tables.push(table);
         Some(address)
+    }
+
+    /// A table with these answers and -1 for other shapes, if it would be small.
+    pub fn shape_table(&mut self, answers: &[(ShapeId, i32)]) -> Option<ShapeTable> {
+        const MAX_BYTES: u32 = 512;
+        let ids = || answers.iter().map(|answer| answer.0);
+        let first = ids().min()?;
+        let count = Some(ids().max()?.0 - first.0 + 1).filter(|&count| count <= MAX_BYTES)?;
+        let mut table: Box<[i8]> = vec![-1; count as usize].into();
+        for &(shape, answer) in answers {
+            table[(shape.0 - first.0) as usize] = answer.try_into().ok()?;
+        }
+        self.pins.shape_tables.push(table);
+        Some(ShapeTable { address: self.pins.shape_tables.last()?.as_ptr() as usize, first, count })
     }
 
     /// Whether the site of a global variable has run.

@@ -24,12 +24,27 @@ pub(super) fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
         return Ok(None);
     }
     iterator.edit_untraced().position = position + 1;
-    Ok(Some(match yields {
-        Yields::Keys => position.into(),
-        Yields::Values => vm.get_index(source, position)?,
-        Yields::Entries => {
-            let value = vm.get_index(source, position)?;
-            vm.new_array(&[position.into(), value]).into()
+    let value = if yields == Yields::Keys { Value::UNDEFINED } else { vm.get_index(source, position)? };
+    Ok(QuickStep::of(yields, position.into(), value).value(vm))
+}
+
+/// Serves dense arrays, up to a hole.
+pub(super) fn quick_step(this: Value, only_pairs: bool) -> QuickStep {
+    let wanted =
+        this.as_instance::<ArrayIterator>().filter(|iterator| !only_pairs || iterator.yields == Yields::Entries);
+    let Some(iterator) = wanted.map(|iterator| iterator.edit_untraced()) else { return QuickStep::Declined };
+    let Some(array) = iterator.source.and_then(|source| source.as_array()).filter(|array| array.is_dense()) else {
+        return QuickStep::Declined;
+    };
+    match array.object().dense_elements().get(iterator.position as usize) {
+        Some(&Value::HOLE) => QuickStep::Declined,
+        Some(&value) => {
+            iterator.position += 1;
+            QuickStep::of(iterator.yields, (iterator.position - 1).into(), value)
         }
-    }))
+        None => {
+            iterator.source = None;
+            QuickStep::Done
+        }
+    }
 }

@@ -19,7 +19,7 @@ pub(crate) use create::{Species, collect};
 pub(crate) use gaps::Walk;
 pub(crate) use join::join_elements;
 pub(crate) use like::ArrayLike;
-pub(crate) use sort::{comparator, sort_with};
+pub(crate) use sort::{comparator, copy_to_sort, put_sorted, sort_as_text, sort_with, sortable};
 use surmise_runtime::*;
 
 use crate::scripted::scripted;
@@ -61,7 +61,7 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
             Member::method("shift", 0, edit::shift),
             Member::method("unshift", 1, edit::unshift),
             Member::method("slice", 2, copy::slice),
-            Member::method("sort", 1, sort::sort),
+            scripted!("sort"),
             Member::method("splice", 2, edit::splice),
             Member::method("includes", 1, search::includes),
             Member::method("indexOf", 1, search::index_of),
@@ -79,7 +79,7 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
             scripted!("reduce"),
             scripted!("reduceRight"),
             Member::method("toReversed", 0, copy::to_reversed),
-            Member::method("toSorted", 1, sort::to_sorted),
+            scripted!("toSorted"),
             Member::method("toSpliced", 2, copy::to_spliced),
             Member::method("with", 2, copy::with),
             Member::method("toLocaleString", 0, join::to_locale_string),
@@ -98,7 +98,9 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
     Definition::object(
         Standard::ArrayIteratorPrototype,
         &[
-            Member::Method(Builtin::next(iterator::step).intrinsic(Intrinsic::ArrayIteratorNext)),
+            Member::Method(
+                Builtin::next(iterator::step).quickly(iterator::quick_step).intrinsic(Intrinsic::ArrayIteratorNext),
+            ),
             Member::tag("Array Iterator"),
         ],
     )

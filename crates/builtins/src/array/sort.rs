@@ -1,14 +1,53 @@
-//! Sorting arrays.
+//! Sorting arrays. With a comparison function, the sorting itself is in `scripted.js`.
 
 use surmise_runtime::*;
 
 use super::like::ArrayLike;
 use crate::merge_sort::{Judge, merge_sort};
 
-pub(super) fn sort(vm: &mut Vm, args: &Args) -> JsResult {
-    let comparator = comparator(vm, args.get(0))?;
-    let this = ArrayLike::of(vm, args.this())?;
-    let values = sorted(vm, this, comparator, Holes::Dropped)?;
+/// `(array-like)`: `sort` without a comparison function.
+pub(crate) fn sort_as_text(vm: &mut Vm, args: &Args) -> JsResult {
+    let this = ArrayLike::of(vm, args.get(0))?;
+    let (mut values, undefined) = gather(vm, this, Holes::Dropped)?;
+    if vm.pass(|watch| watch.all(&values, |piece| piece.iter().all(|value| value.is_int())))? {
+        sort_by_key(
+            vm,
+            &mut values,
+            |_, value| decimal_order(value.as_int().unwrap_or_default()),
+            |_, a, b| Ok(a < b),
+        )?;
+    } else if values.len() > 1 {
+        sort_as_strings(vm, &mut values)?;
+    }
+    pad(vm, &mut values, undefined)?;
+    put_back(vm, this, &values)
+}
+
+/// `(object, length)`: a new array of the elements to be sorted, with no holes and each `undefined` at the end.
+pub(crate) fn sortable(vm: &mut Vm, args: &Args) -> JsResult {
+    let this = array_like(vm, args)?;
+    gather_array(vm, this, Holes::Dropped)
+}
+
+/// `(object, length, sorted)`
+pub(crate) fn put_sorted(vm: &mut Vm, args: &Args) -> JsResult {
+    let (this, sorted) = (array_like(vm, args)?, vm.to_object(args.get(2))?);
+    put_back(vm, this, sorted.dense_elements())
+}
+
+/// `(array-like, comparator)`: what `toSorted` goes on to sort.
+pub(crate) fn copy_to_sort(vm: &mut Vm, args: &Args) -> JsResult {
+    comparator(vm, args.get(1))?;
+    let this = ArrayLike::of(vm, args.get(0))?;
+    vm.array_length(this.length.into())?;
+    gather_array(vm, this, Holes::Undefined)
+}
+
+fn array_like(vm: &mut Vm, args: &Args) -> JsResult<ArrayLike> {
+    Ok(ArrayLike { object: vm.to_object(args.get(0))?, length: vm.to_length(args.get(1))? })
+}
+
+fn put_back(vm: &mut Vm, this: ArrayLike, values: &[Value]) -> JsResult {
     match this.dense(vm) {
         Some(dense) => {
             for (index, &value) in values.iter().enumerate() {
@@ -19,19 +58,11 @@ pub(super) fn sort(vm: &mut Vm, args: &Args) -> JsResult {
             vm.pass(|watch| watch.edit(rest, |piece| piece.fill(Value::HOLE)))?;
         }
         None => {
-            this.put_all(vm, 0, &values)?;
+            this.put_all(vm, 0, values)?;
             this.delete_range(vm, values.len() as u64..this.length, false)?;
         }
     }
     Ok(this.object.into())
-}
-
-pub(super) fn to_sorted(vm: &mut Vm, args: &Args) -> JsResult {
-    let comparator = comparator(vm, args.get(0))?;
-    let this = ArrayLike::of(vm, args.this())?;
-    vm.array_length(this.length.into())?;
-    let values = sorted(vm, this, comparator, Holes::Undefined)?;
-    vm.new_long_array(&values).map(Value::from)
 }
 
 /// Checks the argument of a sorting method.
@@ -49,7 +80,20 @@ enum Holes {
     Undefined,
 }
 
-fn sorted(vm: &mut Vm, this: ArrayLike, comparator: Option<Gc<Object>>, holes: Holes) -> JsResult<List> {
+fn gather_array(vm: &mut Vm, this: ArrayLike, holes: Holes) -> JsResult {
+    let are_defined = |piece: &[Value]| piece.iter().all(|value| !value.is_hole() && !value.is_undefined());
+    if let Some(dense) = this.dense(vm)
+        && vm.pass(|watch| watch.all(dense.elements(), are_defined))?
+    {
+        return dense.slice(vm, 0..dense.len()).map(Value::from);
+    }
+    let (mut values, undefined) = gather(vm, this, holes)?;
+    pad(vm, &mut values, undefined)?;
+    vm.new_long_array(&values).map(Value::from)
+}
+
+/// The elements that are not `undefined`, and the number of those that are.
+fn gather(vm: &mut Vm, this: ArrayLike, holes: Holes) -> JsResult<(List, usize)> {
     let elements = this.object.dense_elements();
     let expected = elements.len();
     vm.reserve(size_of_val(elements))?;
@@ -66,25 +110,16 @@ fn sorted(vm: &mut Vm, this: ArrayLike, comparator: Option<Gc<Object>>, holes: H
             None => {}
         }
     }
-    match comparator {
-        _ if values.len() < 2 => {}
-        Some(comparator) => values = sort_with(vm, values, comparator)?,
-        None if vm.pass(|watch| watch.all(&values, |piece| piece.iter().all(|value| value.is_int())))? => {
-            sort_by_key(
-                vm,
-                &mut values,
-                |_, value| decimal_order(value.as_int().unwrap_or_default()),
-                |_, a, b| Ok(a < b),
-            )?;
-        }
-        None => sort_as_strings(vm, &mut values)?,
-    }
+    Ok((values, undefined))
+}
+
+fn pad(vm: &mut Vm, values: &mut List, undefined: usize) -> JsResult<()> {
     vm.reserve(undefined * size_of::<Value>())?;
     for turn in 0..undefined {
         vm.pass(|watch| watch.check_at(turn))?;
         values.push(vm, Value::UNDEFINED);
     }
-    Ok(values)
+    Ok(())
 }
 
 /// Compares with `less`, and lets the script be stopped at every step.
@@ -111,30 +146,14 @@ impl<T: Copy, F: Fn(&mut Vm, T, T) -> JsResult<bool>> Judge<T> for Polling<'_, F
     }
 }
 
-/// Sorts the `item` of each value. The list is left alone meanwhile, so it keeps alive everything in those.
-fn sort_items<T: Copy>(
-    vm: &mut Vm,
-    values: &mut List,
-    item: impl Fn(usize, Value) -> T,
-    less: impl Fn(&mut Vm, T, T) -> JsResult<bool>,
-    value: impl Fn(T) -> Value,
-) -> JsResult<()> {
-    let len = values.len();
-    vm.reserve(2 * len * size_of::<T>())?;
-    let items = vm.watched(|store| store.scratch(len, |index| item(index, values[index])))?;
-    let scratch = vm.watched(|store| store.scratch(len, |index| items[index]))?;
-    merge_sort(items, scratch, &mut Polling { vm, less })?;
-    let slots = values.edit(vm);
-    vm.pass(|watch| watch.in_pieces(len, |piece| piece.for_each(|index| slots[index] = value(items[index]))))
-}
-
 /// Sorts by a script's comparison function.
 pub(crate) fn sort_with(vm: &mut Vm, mut values: List, comparator: Gc<Object>) -> JsResult<List> {
-    let less = |vm: &mut Vm, a, b| {
-        let result = vm.call_inline(comparator.into(), Value::UNDEFINED, [a, b])?;
-        result.as_int().map_or_else(|| Ok(vm.to_number(result)? < 0.0), |order| Ok(order < 0))
-    };
-    sort_items(vm, &mut values, |_, value| value, less, |value| value).map(|()| values)
+    let (array, builtins, name) =
+        (vm.new_long_array(&values)?, vm.standard(Standard::ScriptedBuiltins), vm.key("sort"));
+    let sort = vm.get(builtins, name)?;
+    vm.call(sort, array, &[comparator.into()])?;
+    let slots = values.edit(vm);
+    vm.pass(|watch| watch.copy(slots, array.object().dense_elements())).map(|()| values)
 }
 
 fn sort_as_strings(vm: &mut Vm, values: &mut List) -> JsResult<()> {
@@ -155,13 +174,21 @@ fn sort_as_strings(vm: &mut Vm, values: &mut List) -> JsResult<()> {
     result
 }
 
+/// The list is left alone until the end, so it keeps alive everything in the copies.
 fn sort_by_key<K: Copy>(
     vm: &mut Vm,
     values: &mut List,
     key: impl Fn(usize, Value) -> K,
     less: impl Fn(&mut Vm, K, K) -> JsResult<bool>,
 ) -> JsResult<()> {
-    sort_items(vm, values, |index, value| (key(index, value), value), |vm, a, b| less(vm, a.0, b.0), |item| item.1)
+    let len = values.len();
+    vm.reserve(2 * len * size_of::<(K, Value)>())?;
+    let items = vm.watched(|store| store.scratch(len, |index| (key(index, values[index]), values[index])))?;
+    let scratch = vm.watched(|store| store.scratch(len, |index| items[index]))?;
+    let less = |vm: &mut Vm, a: (K, Value), b: (K, Value)| less(vm, a.0, b.0);
+    merge_sort(items, scratch, &mut Polling { vm, less })?;
+    let slots = values.edit(vm);
+    vm.pass(|watch| watch.in_pieces(len, |piece| piece.for_each(|index| slots[index] = items[index].1)))
 }
 
 /// The start of a string as one number, which settles most comparisons without a visit to the text.

@@ -54,12 +54,19 @@ pub(super) fn values<V: Flavor>(vm: &mut Vm, args: &Args) -> JsResult {
 }
 
 pub(super) fn step<V: Flavor>(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
-    let iterator = vm.expect_instance::<CollectionIterator<V>>(iterator, "next")?;
-    Ok(iterator.edit_untraced().next().map(|(key, value)| match iterator.yields {
-        Yields::Keys => key,
-        Yields::Values => value,
-        Yields::Entries => vm.new_array(&[key, value]).into(),
-    }))
+    vm.expect_instance::<CollectionIterator<V>>(iterator, "next")?;
+    Ok(quick_step::<V>(iterator, false).value(vm))
+}
+
+#[inline(always)]
+pub(super) fn quick_step<V: Flavor>(iterator: Value, only_pairs: bool) -> QuickStep {
+    match iterator.as_instance::<CollectionIterator<V>>() {
+        Some(iterator) if !only_pairs || iterator.yields == Yields::Entries => iterator
+            .edit_untraced()
+            .next()
+            .map_or(QuickStep::Done, |(key, value)| QuickStep::of(iterator.yields, key, value)),
+        _ => QuickStep::Declined,
+    }
 }
 
 /// The value as a map or a set, if iterating over it would give just its entries and run no JavaScript.

@@ -43,7 +43,10 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
     ),
     Definition::object(
         Standard::MapIteratorPrototype,
-        &[Member::Method(Builtin::next(step::<Value>)), Member::tag("Map Iterator")],
+        &[
+            Member::Method(Builtin::next(step::<Value>).quickly(iterate::quick_step::<Value>)),
+            Member::tag("Map Iterator"),
+        ],
     )
     .inheriting(Standard::IteratorPrototype),
     Definition::function(
@@ -71,7 +74,7 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
     ),
     Definition::object(
         Standard::SetIteratorPrototype,
-        &[Member::Method(Builtin::next(step::<()>)), Member::tag("Set Iterator")],
+        &[Member::Method(Builtin::next(step::<()>).quickly(iterate::quick_step::<()>)), Member::tag("Set Iterator")],
     )
     .inheriting(Standard::IteratorPrototype),
 ];

@@ -3,12 +3,12 @@
 use surmise_parser::ast::{DeclarationKind, Declarator, ExprId, ForEachKind, StmtId, StmtKind};
 use surmise_parser::{ScopeId, Span};
 
-use super::assembler::Label;
-use super::compiler::Compiler;
+use super::assembler::{Label, PROPERTY, TYPES};
+use super::compiler::{Arg, Compiler};
 use super::control::{Control, Iteration, Labels};
 use super::statement::write_of;
 use super::variable::Write;
-use crate::{Dst, Instr, Reg};
+use crate::{Constant, Dst, Instr, Reg, RuntimeOp, TypeName};
 
 /// What a `for`-`in` or `for`-`of` gives each value to.
 #[derive(Clone, Copy)]
@@ -120,10 +120,45 @@ impl Compiler<'_> {
             ForEachKind::Of => {
                 let source = self.operand(subject);
                 self.at(self.ast[subject].span.start);
-                self.open_iterator(source, self.ast[subject].span, state, cursor);
+                self.either(
+                    |c, array| {
+                        c.emit(Instr::JumpPlainArray { when: true, src: source, to: array.into(), slot: TYPES });
+                        c.call_for_iterator(source, c.ast[subject].span, state, cursor);
+                    },
+                    |c| {
+                        c.copy(state, source);
+                        c.load_int(cursor, 0);
+                    },
+                );
             }
             ForEachKind::AwaitOf => self.get_iterator(subject, true, state, cursor),
         }
+    }
+
+    /// What `IteratorOpen` does, in steps that have caches and can be inlined.
+    fn call_for_iterator(&mut self, source: Reg, origin: Span, iterator: Reg, next: Reg) {
+        self.skippable(|c, callable| {
+            c.skippable(|c, missing| {
+                c.jump_nullish(true, source, missing);
+                let name = c.add_constant(Constant::Symbol("iterator"));
+                c.emit(Instr::GetProperty { dst: Dst(next), object: source, name, slot: PROPERTY });
+                c.emit(Instr::JumpTypeof { when: true, src: next, name: TypeName::Function, to: callable.into() });
+            });
+            c.runtime(RuntimeOp::NewNotIterableError, next, &[Arg::Reg(source)]);
+            c.asm.blame(origin);
+            c.emit(Instr::Throw { src: next });
+        });
+        self.call_method(next, source, None, iterator);
+        self.skippable(|c, fine| {
+            c.emit(Instr::JumpObject { when: true, src: iterator, to: fine.into() });
+            c.throw_type_error(crate::NOT_AN_ITERATOR);
+        });
+        self.get_named(next, iterator, "next");
+        // A number would be taken for a position in an array.
+        self.skippable(|c, fine| {
+            c.emit(Instr::JumpTypeof { when: false, src: next, name: TypeName::Number, to: fine.into() });
+            c.load_undefined(next);
+        });
     }
 
     fn advance(&mut self, kind: ForEachKind, state: Reg, cursor: Reg, done: Label, dst: Reg) {

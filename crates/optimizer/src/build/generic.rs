@@ -31,14 +31,18 @@ impl Builder<'_, '_> {
         self.send(edge, depth, target);
     }
 
+    pub(super) fn is_exception(&mut self, result: NodeId) -> NodeId {
+        let exception = self.word_constant(Value::EXCEPTION.bits());
+        self.emit(Op::Same, Repr::Bool, &[exception, result])
+    }
+
     /// Tests whether a call's result says that it threw.
     pub(super) fn check_exception(&mut self, result: NodeId) {
         if self.frames.iter().all(|frame| frame.info.bytecode.handler(frame.pc).is_none()) {
             self.emit(Op::Propagate, Repr::Nothing, &[result]);
             return;
         }
-        let exception = self.word_constant(Value::EXCEPTION.bits());
-        let threw = self.emit(Op::Same, Repr::Bool, &[exception, result]);
+        let threw = self.is_exception(result);
         let returned = self.split_rare(threw);
         self.unwind();
         self.enter(returned);

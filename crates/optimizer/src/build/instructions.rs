@@ -342,23 +342,24 @@ impl Builder<'_, '_> {
                 self.set(iterator, array);
                 self.set(cursor, start);
             }
+            Instr::JumpPlainArray { when, src, to, slot } => {
+                let (seen, value) = (self.seen(slot).0, self.get(src));
+                // The general way serves arrays too.
+                let is_plain = seen.contains(Types::INT) && self.snapshot.assume_plain_array_iteration();
+                let test = match seen {
+                    Types::INT if self.expect_plain_array(value, true).is_some() => self.bool_constant(true),
+                    _ if is_plain => self.has_array_shape(value),
+                    _ => self.bool_constant(false),
+                };
+                self.branch(test, when, to);
+            }
             Instr::IteratorNext { dst, iterator, cursor, done, slot } => {
-                (self.seen(slot).0 == Types::INT && self.may_speculate()).then_some(())?;
-                let (value, next, end) = self.next_element(self.get(iterator), self.get(cursor.0));
-                self.jump(end, done.from(here));
-                self.set(Dst(cursor.0), next);
-                self.set(dst, value);
+                let seen = self.seen(slot).0;
+                self.next_value(seen, dst, self.get(iterator), cursor.0, done)?;
             }
             Instr::KeysNext { dst, keys, done } => self.next_key(instr, dst, self.get(keys), done),
             Instr::Suspend { coroutine, result } => {
-                let live = self.frame().info.liveness.before(here.next()).iter();
-                let resume_at = self.word_constant(here.next().0.into());
-                let inputs: Vec<NodeId> = [resume_at]
-                    .into_iter()
-                    .chain([coroutine].into_iter().chain(live).map(|reg| self.tagged(self.get(reg))))
-                    .collect();
-                let site = self.site();
-                self.emit(Op::Call(CallKind::Through(Helper::Suspend), site), Repr::Tagged, &inputs);
+                self.suspend(self.get(coroutine));
                 self.finish(self.get(result));
             }
             _ => return None,

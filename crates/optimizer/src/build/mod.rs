@@ -9,6 +9,7 @@ mod calls;
 mod checkpoint;
 mod compare;
 mod convert;
+mod coroutines;
 mod doubts;
 mod elements;
 mod facts;
@@ -49,6 +50,11 @@ pub enum Start {
     Call,
     /// In a running frame, whose registers have these types at the moment.
     Replace {
+        pc: Pc,
+        registers: Vec<(Reg, Types)>,
+    },
+    /// The same just after a `Resume`, as a [`ResumePoint`](surmise_runtime::coroutine::ResumePoint).
+    Resume {
         pc: Pc,
         registers: Vec<(Reg, Types)>,
     },
@@ -138,6 +144,8 @@ struct Builder<'a, 'vm> {
     block: BlockId,
     flow: Flow,
     doubts: Doubts,
+    /// What the code has started from, if it resumes a coroutine.
+    restored: Option<coroutines::Restored>,
     /// A guess about a loop was wrong.
     retry: bool,
 }
@@ -194,6 +202,7 @@ impl<'a, 'vm> Builder<'a, 'vm> {
             block: BlockId(0),
             flow: Flow { unchecked: true, ..Flow::default() },
             doubts: Doubts::default(),
+            restored: None,
             retry: false,
         };
         builder.new_block(None, false);
@@ -224,6 +233,13 @@ impl<'a, 'vm> Builder<'a, 'vm> {
                     new_target,
                     [self.emit(Op::Offset(first), Repr::Word, &[entry]), self.emit(Op::ArgumentCount, Repr::Word, &[])],
                 )
+            }
+            Start::Resume { pc, registers } => {
+                self.restore_registers(info, *pc, entry);
+                self.predictions
+                    .extend(registers.iter().map(|&(reg, types)| (self.flow.registers[reg.index()], types)));
+                // Nothing uses the arguments after the first suspension.
+                (*pc, undefined, [entry, self.word_constant(0)])
             }
             Start::Replace { pc, registers } => {
                 for &(reg, types) in registers {

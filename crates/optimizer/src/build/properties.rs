@@ -4,14 +4,14 @@ use smallvec::SmallVec;
 use surmise_bytecode::{CallSlot, Comparison, Const, PropertySlot};
 use surmise_deopt::DeoptReason;
 use surmise_runtime::helpers::Helper;
-use surmise_runtime::{Intrinsic, ShapeId, Slot, StoreMode, Types, Value};
+use surmise_runtime::{BinaryOp, Intrinsic, Scalar, ShapeId, Slot, StoreMode, Types, Value};
 use surmise_snapshot::{Access, CallTarget, Callee, Known, Location, Profile};
 
 use super::Builder;
 use super::calls::Call;
 use super::facts::Range;
 use crate::ir::*;
-use crate::place::Place;
+use crate::place::{Place, Width};
 
 /// The shapes for which an access does the same.
 struct Case<T> {
@@ -216,19 +216,34 @@ impl Builder<'_, '_> {
         let locations: Vec<Location> =
             cases.iter().map(in_object).collect::<Option<_>>().filter(|_| cases.len() > 2)?;
         let id = self.shape_id(object, &[]);
-        let mut index = self.int_constant(-1);
-        for (case, location) in cases.iter().zip(&locations) {
-            let slot =
-                self.int_constant(((location.slot.offset() - Slot::inline(0).offset()) / size_of::<Value>()) as i32);
-            for shape in &case.shapes {
-                let matches = self.compare_with(Comparison::Equal, id, shape.0 as i32);
-                index = self.select(matches, slot, index);
-            }
-        }
+        let position =
+            |location: &Location| ((location.slot.offset() - Slot::inline(0).offset()) / size_of::<Value>()) as i32;
+        let slots = cases
+            .iter()
+            .zip(&locations)
+            .flat_map(|(case, location)| case.shapes.iter().map(move |&shape| (shape, position(location))));
+        let index = self.by_shape(id, &slots.collect::<Vec<_>>());
         let found = self.compare_with(Comparison::GreaterEqual, index, 0);
         self.guard(found, DeoptReason::WrongShape);
         self.learn_types(object, Types::OBJECT);
         Some((index, locations.iter().map(|location| location.types).collect()))
+    }
+
+    /// The small number that goes with a shape id, or -1. Ids that lie close together are looked up in a table.
+    fn by_shape(&mut self, id: NodeId, answers: &[(ShapeId, i32)]) -> NodeId {
+        if let Some(table) = self.snapshot.shape_table(answers) {
+            let (first, count) = (self.int_constant(table.first.0 as i32), self.int_constant(table.count as i32));
+            let (index, address) = (self.wrapping(BinaryOp::Sub, id, first), self.word_constant(table.address as u64));
+            let is_listed = self.below(index, count);
+            self.guard(is_listed, DeoptReason::WrongShape);
+            return self.load_at(Place::fixed(0, Width::Scalar(Scalar::Int8)), address, Some(index));
+        }
+        let none = self.int_constant(-1);
+        answers.iter().fold(none, |otherwise, &(shape, answer)| {
+            let (matches, answer) =
+                (self.compare_with(Comparison::Equal, id, shape.0 as i32), self.int_constant(answer));
+            self.select(matches, answer, otherwise)
+        })
     }
 
     pub(super) fn select(&mut self, test: NodeId, then: NodeId, otherwise: NodeId) -> NodeId {

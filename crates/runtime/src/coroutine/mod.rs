@@ -12,6 +12,7 @@ use surmise_bytecode::{Instr, Pc, Reg, ResumeMode};
 use crate::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
 pub enum State {
     Running,
     Suspended,
@@ -51,7 +52,15 @@ pub struct Coroutine {
 
 trace_fields!(Coroutine { driver, saved });
 
+/// Optimized code for the place where a coroutine goes on.
+pub type ResumePoint = unsafe extern "C" fn(vm: *mut Vm, saved: Gc<Values>, mode: usize, sent: Value) -> Value;
+
 impl Coroutine {
+    /// Where the [`State`] is in the cell, for generated code.
+    pub const STATE_OFFSET: usize = Instance::<Coroutine>::DATA_OFFSET + std::mem::offset_of!(Coroutine, state);
+    /// Where the [`Pc`] of its `Resume` is in the cell.
+    pub const RESUME_AT_OFFSET: usize = Instance::<Coroutine>::DATA_OFFSET + std::mem::offset_of!(Coroutine, resume_at);
+
     /// One that is running, as it is when its function makes it.
     pub fn new(role: Role, driver: Value) -> Coroutine {
         Coroutine {
@@ -76,6 +85,11 @@ impl Coroutine {
         value.as_instance::<Coroutine>().filter(|coroutine| coroutine.role == role)
     }
 
+    #[inline(always)]
+    fn start(&mut self) {
+        (self.state, self.started, self.pause) = (State::Running, true, Pause::Yield);
+    }
+
     pub fn finish(&mut self) {
         (self.state, self.saved) = (State::Finished, None);
     }
@@ -93,8 +107,11 @@ fn resumption(outcome: promise::Outcome) -> (ResumeMode, Value) {
 impl Vm {
     /// The object that a call of a generator function gives.
     fn new_generator(&mut self, callee: Value, fallback: Standard, coroutine: Coroutine) -> JsResult {
-        let prototype = self.prototype_for(callee, fallback)?;
-        Ok(self.new_instance(prototype, coroutine).into())
+        let shape = match Closure::of(callee).and_then(Vm::cached_instance_shape) {
+            Some(shape) => shape,
+            None => self.instance_shape(callee, fallback, Kind::Instance, InlineSlots::NONE)?,
+        };
+        Ok(self.new_instance_of_shape(shape, coroutine).into())
     }
 
     /// Saves the live registers, for the function to go on at `resume_at`.
@@ -110,36 +127,53 @@ impl Vm {
     }
 
     /// Runs a suspended coroutine until it suspends again, returns or throws. Its state then tells which.
+    #[inline(always)]
     pub fn resume(&mut self, coroutine: Gc<Instance<Coroutine>>, mode: ResumeMode, sent: Value) -> JsResult {
         assert!(coroutine.state == State::Suspended);
         self.check_depth()?;
         let (saved, pc) = (coroutine.saved.expect("a suspended coroutine has registers"), coroutine.resume_at);
-        let context = Closure::of(saved.get(Reg::CALLEE.index())).expect("the callee is always live").context;
-        let frame = self.push_frame(Position { context, pc }, Value::UNDEFINED, &[])?;
-        context.code.body().liveness().before(pc).iter().enumerate().for_each(|(index, reg)| {
-            // SAFETY: the frame has all of the function's registers.
-            unsafe { Frame::register(frame, reg).write(saved.get(index)) };
-        });
-        let state = coroutine.edit_untraced();
-        (state.state, state.started, state.pause) = (State::Running, true, Pause::Yield);
-        // SAFETY: the frame is on top and stands at a `Resume`, and its live registers are filled in.
-        let result = self.in_realm(context.realm, |vm| unsafe {
-            let Instr::Resume { value, mode: how, slot, .. } = *(*frame).pc else {
+        // SAFETY: the callee is always live, `resume_at` is a `Resume` of its code, and the slot's code was compiled
+        // for that place.
+        let result = unsafe {
+            let context = saved.get_unchecked(Reg::CALLEE.index()).assume::<Closure>().context;
+            let Instr::Resume { slot, .. } = *context.start.add(pc.index()) else {
                 unreachable!("the verifier checked")
             };
-            Frame::register(frame, value.0).write(sent);
-            Frame::register(frame, how.0).write(Value::int(mode as i32));
-            match (!vm.interrupt.is_raised()).then(|| vm.replace_frame(frame, slot)).flatten() {
-                Some(result) => {
-                    vm.stack.top = frame.cast();
-                    result
-                }
-                None => (vm.hooks.resume)(vm, frame, false),
+            let site = context.sites().get(slot);
+            if site.code.is_hole() || context.is_paused || self.interrupt.is_raised() {
+                self.interpret_from(Position { context, pc }, coroutine, saved, mode, sent)?
+            } else {
+                coroutine.edit_untraced().start();
+                let point = std::mem::transmute::<usize, ResumePoint>(site.address);
+                self.in_realm(context.realm, |vm| Thrown::check(point(vm, saved, mode as usize, sent)))
             }
-        });
+        };
         if coroutine.state == State::Running {
             coroutine.edit_untraced().finish();
         }
         result
+    }
+
+    /// Fails, leaving the coroutine suspended, if there is no room for its frame.
+    #[inline(never)]
+    fn interpret_from(
+        &mut self,
+        position: Position,
+        coroutine: Gc<Instance<Coroutine>>,
+        saved: Gc<Values>,
+        mode: ResumeMode,
+        sent: Value,
+    ) -> JsResult<JsResult> {
+        let (Position { context, pc }, frame) = (position, self.push_frame(position, Value::UNDEFINED, &[])?);
+        coroutine.edit_untraced().start();
+        // SAFETY: the frame is on top, has all of the function's registers, and stands at a `Resume`.
+        Ok(self.in_realm(context.realm, |vm| unsafe {
+            let live = context.code.body().liveness().before(pc).iter();
+            live.enumerate().for_each(|(index, reg)| Frame::register(frame, reg).write(saved.get(index)));
+            let Instr::Resume { value, mode: how, .. } = *(*frame).pc else { unreachable!("the verifier checked") };
+            Frame::register(frame, value.0).write(sent);
+            Frame::register(frame, how.0).write(Value::int(mode as i32));
+            (vm.hooks.resume)(vm, frame, false)
+        }))
     }
 }

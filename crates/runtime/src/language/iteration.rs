@@ -56,3 +56,8 @@ pub(super) fn get_iterator(vm: &mut Vm, args: &[Value]) -> JsResult {
     let iterator = vm.call(method, args[0], &[])?;
     vm.expect_iterator(iterator).map(Value::from)
 }
+
+pub(super) fn not_iterable_error(vm: &mut Vm, args: &[Value]) -> JsResult {
+    let thrown = vm.not_iterable(args[0]);
+    vm.catch(thrown)
+}

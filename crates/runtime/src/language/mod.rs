@@ -63,6 +63,7 @@ pub fn operation(op: RuntimeOp) -> Operation {
         RuntimeOp::IteratorClose => iteration::close,
         RuntimeOp::IteratorAbort => iteration::abort,
         RuntimeOp::GetIterator => iteration::get_iterator,
+        RuntimeOp::NewNotIterableError => iteration::not_iterable_error,
 
         RuntimeOp::NewResources => |vm, _| Ok(Value::cell(vm.new_boxed(Resources::default()))),
         RuntimeOp::AddResource => resources::add,
