@@ -8,6 +8,8 @@ use std::sync::{Arc, Mutex};
 use surmise::{Builder, Jit, Tuning};
 use surmise_generator::Program;
 
+const UNCAUGHT: &str = "uncaught ";
+
 /// How the optimizer is set for one run. It always compiles on the engine's thread, so that the run repeats exactly.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Mode {
@@ -29,6 +31,7 @@ impl Mode {
             osr: random.u8(..5) == 0,
             prunes: random.u8(..4) > 0,
             exit_period: NonZeroU32::new(random.u32(..24)).filter(|_| stress_deopt),
+            distrust_period: NonZeroU32::new(random.u32(1..4)).filter(|_| random.u8(..5) == 0),
         };
         let max_polymorphism = (random.u8(..16) == 0).then(|| random.usize(1..3));
         Mode { tuning, stress_deopt, stress_gc: random.u8(..12) == 0, max_polymorphism }
@@ -44,10 +47,11 @@ impl Mode {
 /// A comment, for the first line of a script.
 impl fmt::Display for Mode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Tuning { warm_up, osr, prunes, exit_period } = self.tuning;
+        let Tuning { warm_up, osr, prunes, exit_period, distrust_period } = self.tuning;
         f.write_str("// mode:")?;
         warm_up.iter().try_for_each(|calls| write!(f, " warm-up={calls}"))?;
         exit_period.iter().try_for_each(|guards| write!(f, " exit-period={guards}"))?;
+        distrust_period.iter().try_for_each(|period| write!(f, " distrust-period={period}"))?;
         self.max_polymorphism.iter().try_for_each(|shapes| write!(f, " max-polymorphism={shapes}"))?;
         [(!osr, "no-osr"), (!prunes, "no-pruning"), (self.stress_deopt, "deopt"), (self.stress_gc, "gc")]
             .into_iter()
@@ -66,6 +70,7 @@ impl FromStr for Mode {
             match word.split_once('=').unwrap_or((word, "")) {
                 ("warm-up", calls) => mode.tuning.warm_up = Some(calls.parse()?),
                 ("exit-period", guards) => mode.tuning.exit_period = Some(guards.parse()?),
+                ("distrust-period", period) => mode.tuning.distrust_period = Some(period.parse()?),
                 ("max-polymorphism", shapes) => mode.max_polymorphism = Some(shapes.parse()?),
                 ("no-osr", "") => mode.tuning.osr = false,
                 ("no-pruning", "") => mode.tuning.prunes = false,
@@ -84,7 +89,7 @@ pub fn output(builder: Builder, script: &str) -> String {
     let lines = printed.clone();
     let engine = builder.console(move |_, text: &str| lines.lock().unwrap().extend([text, "\n"])).build();
     let ending = engine.eval(script, "test.js").and_then(|_| engine.finish_jobs()).err();
-    std::mem::take(&mut *printed.lock().unwrap()) + &ending.map_or(String::new(), |error| format!("uncaught {error}"))
+    std::mem::take(&mut *printed.lock().unwrap()) + &ending.map_or(String::new(), |error| format!("{UNCAUGHT}{error}"))
 }
 
 /// Fails with the place where the outputs first differ.
@@ -98,8 +103,11 @@ pub fn same_output(actual: &str, expected: &str) -> Result<(), String> {
     Err(format!("line {} has {actual:?} instead of {expected:?}", same.matches('\n').count() + 1))
 }
 
-/// Checks that an engine from `optimizing` prints what the interpreter does.
+/// Checks that the script runs to its end, and that an engine from `optimizing` prints what the interpreter does.
 pub fn tiers_agree(optimizing: Builder, script: &str) -> Result<(), String> {
     let expected = output(surmise::builder().jit(Jit::Off), script);
+    if let Some((_, error)) = expected.rsplit_once(UNCAUGHT) {
+        return Err(format!("the script ends early, with {}", error.escape_debug()));
+    }
     same_output(&output(optimizing, script), &expected)
 }

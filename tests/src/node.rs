@@ -3,7 +3,7 @@
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
-use surmise::Builder;
+use surmise::Jit;
 use surmise_generator::PORTABLE_CONSOLE;
 
 use crate::compare::{output, same_output};
@@ -62,11 +62,11 @@ impl Node {
         Ok(String::from_utf8_lossy(&printed).into_owned())
     }
 
-    /// Checks that an engine from `builder` prints for a portable program what Node does.
-    pub fn agrees(&mut self, builder: Builder, script: &str) -> Result<(), String> {
+    /// Checks that the interpreter prints for a portable program what Node does.
+    pub fn agrees(&mut self, script: &str) -> Result<(), String> {
         let script = format!("{PORTABLE_CONSOLE}{script}");
         let expected = self.output(&script).map_err(|error| format!("Node has failed: {error}"))?;
-        same_output(&output(builder, &script), &expected)
+        same_output(&output(surmise::builder().jit(Jit::Off), &script), &expected)
     }
 }
 

@@ -1,7 +1,7 @@
 (() => {
   const print = console.log, { keys, getOwnPropertyDescriptor, hasOwn, is } = Object, { isArray } = Array;
   function show(value, depth) {
-    if (typeof value === "string") return `"${value}"`;
+    if (typeof value === "string") return JSON.stringify(value);
     if (typeof value === "function") return "function";
     if (typeof value !== "object" || value === null) return is(value, -0) ? "-0" : String(value);
     if (value === globalThis) return "global";

@@ -7,6 +7,7 @@ use surmise_runtime::*;
 use surmise_snapshot::Pins;
 
 use crate::backend::{MachineCode, Refusal};
+use crate::repeats::{Bets, LastLoss};
 use crate::review::{self, Doubts, Review};
 use crate::stress::Stress;
 
@@ -28,6 +29,7 @@ pub(crate) struct History {
     pub review: Option<Gc<Boxed<Review>>>,
     /// How many reviews of its code have been completed.
     pub reviews: u32,
+    pub last_loss: LastLoss,
 }
 
 trace_fields!(History { code, review });
@@ -55,6 +57,7 @@ pub(crate) struct Optimized {
     pub is_quick: bool,
     pub machine: Option<MachineCode>,
     pub stress: Stress,
+    pub bets: Bets,
 }
 
 impl Trace for Optimized {
@@ -208,6 +211,7 @@ pub(crate) unsafe extern "C" fn deoptimize(
             let discarded = discard(vm, owner);
             if discarded && exit.reason != DeoptReason::Invalidated {
                 exit.blame();
+                History::of(vm, owner.context).edit_untraced().last_loss.note(owner.bets, exit);
             }
             let Position { context, pc } = exit.origin.position();
             let assumed = (&owner.pins.assumptions, &owner.pins.facts);

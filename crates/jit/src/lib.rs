@@ -6,6 +6,7 @@ mod control;
 mod policy;
 mod private;
 mod queue;
+mod repeats;
 mod review;
 mod stress;
 

@@ -11,6 +11,7 @@ use surmise_snapshot::Snapshot;
 
 use crate::code::{self, History, Optimized};
 use crate::queue::{Compiler, Job, Outcome, Queue};
+use crate::repeats::Bets;
 use crate::review::{self, Doubts};
 use crate::stress::Stress;
 use crate::{control, private};
@@ -116,6 +117,7 @@ impl Jit {
         let prunes = self.tuning.prunes && history.setbacks < PRUNING_SETBACKS;
         let _doing = vm.doing(observe::Activity::Optimizing);
         let mut snapshot = Snapshot::new(vm);
+        snapshot.distrust_period = self.tuning.distrust_period;
         let sole_closure =
             (context.family.unwrap_or(context).closures == 1).then(|| snapshot.known(Value::cell(closure)));
         let request = Request { subject: snapshot.subject(context), start, closure: sole_closure, prunes };
@@ -133,9 +135,11 @@ impl Jit {
             is_quick: false,
             machine: None,
             stress: Stress::new(self.tuning.exit_period, history.setbacks),
+            bets: built.as_ref().map(|built| Bets::of(&built.graph)).unwrap_or_default(),
         });
         let job = match built {
             Ok(built) => {
+                history.last_loss.check(owner.bets);
                 owner.edit_untraced().inlined = built.inlined;
                 // SAFETY: the owner pins every context that the graph names.
                 owner.edit_untraced().doubts =

@@ -13,7 +13,8 @@ mod marks;
 mod place;
 mod print;
 mod usage;
+mod validate;
 
-pub use build::{Built, Doubts, Inlining, Request, Start, build};
+pub use build::{Built, Doubts, Inlining, MAX_FAILURES, Request, Start, build};
 pub use ir::Graph;
 pub use lower::{Countdowns, Linkage, Lowered, lower, preserving_thunk};

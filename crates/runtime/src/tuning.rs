@@ -13,10 +13,12 @@ pub struct Tuning {
     pub prunes: bool,
     /// Under deopt stress, every nth guard leaves. `None` varies the gaps, so that no loop's period hides a guard.
     pub exit_period: Option<NonZeroU32>,
+    /// Every nth instruction is compiled as if it had guessed wrong before, and a quarter of those without any bet.
+    pub distrust_period: Option<NonZeroU32>,
 }
 
 impl Default for Tuning {
     fn default() -> Tuning {
-        Tuning { warm_up: None, osr: true, prunes: true, exit_period: None }
+        Tuning { warm_up: None, osr: true, prunes: true, exit_period: None, distrust_period: None }
     }
 }

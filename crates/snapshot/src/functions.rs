@@ -82,7 +82,14 @@ impl<'vm> Snapshot<'vm> {
     }
 
     pub fn failures(&self, subject: Subject, pc: Pc) -> Failures {
-        subject.context().failures.iter().find(|failure| failure.0 == pc).map(|failure| failure.1).unwrap_or_default()
+        let context = subject.context();
+        let recorded = context.failures.iter().find(|failure| failure.0 == pc);
+        let recorded = recorded.map(|failure| failure.1).unwrap_or_default();
+        match self.distrust_period.filter(|&period| pc.0 % period == 0) {
+            Some(period) if pc.0 / period % 4 == 3 => Failures { count: u8::MAX, guessed_wrong: true },
+            Some(_) => Failures { guessed_wrong: true, ..recorded },
+            None => recorded,
+        }
     }
 
     /// Whether the instruction's site has given up.

@@ -50,6 +50,8 @@ impl Drop for Pins {
 pub struct Snapshot<'vm> {
     vm: &'vm mut Vm,
     pins: Pins,
+    /// See [`Tuning::distrust_period`](surmise_runtime::Tuning::distrust_period).
+    pub distrust_period: Option<std::num::NonZeroU32>,
 }
 
 /// Where generated code finds parts of the machine that are not inside it.
@@ -68,7 +70,7 @@ impl<'vm> Snapshot<'vm> {
     pub fn new(vm: &'vm mut Vm) -> Snapshot<'vm> {
         let mut pins = Pins::default();
         pins.assumptions = Assumptions::witnessed_by(vm.marker());
-        Snapshot { vm, pins }
+        Snapshot { vm, pins, distrust_period: None }
     }
 
     pub fn finish(mut self) -> Pins {

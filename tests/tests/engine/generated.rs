@@ -68,8 +68,7 @@ fn node_agrees_where_it_is_installed() {
         Err(error) => panic!("NODE names no usable Node: {error}"),
     };
     for seed in 0..300 {
-        let check =
-            |program: &Program| node.borrow_mut().agrees(surmise::builder().jit(Jit::Off), &program.to_string());
+        let check = |program: &Program| node.borrow_mut().agrees(&program.to_string());
         let program = Program::portable_from_seed(seed);
         if check(&program).is_err() {
             let smallest = program.shrink(|smaller| check(smaller).is_err());

@@ -22,7 +22,7 @@ pub(super) fn result_range(op: BinaryOp, a: Range, b: Range) -> Range {
     Range { min: corners.into_iter().fold(i64::MAX, i64::min), max: corners.into_iter().fold(i64::MIN, i64::max) }
 }
 
-fn wrapping_range(op: BinaryOp, a: Range, b: Range) -> Range {
+pub(super) fn wrapping_range(op: BinaryOp, a: Range, b: Range) -> Range {
     let shift = (b.min == b.max).then_some(b.min & 31);
     let range = match op {
         BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul => result_range(op, a, b),

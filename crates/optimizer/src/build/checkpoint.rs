@@ -10,7 +10,7 @@ use super::Builder;
 use crate::ir::*;
 
 /// After this many failures an instruction is compiled without speculation.
-const MAX_FAILURES: u8 = 4;
+pub const MAX_FAILURES: u8 = 4;
 
 impl Builder<'_, '_> {
     fn checkpoint(&mut self) -> StateId {

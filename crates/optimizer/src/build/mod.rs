@@ -25,6 +25,8 @@ mod megamorphic;
 mod memory;
 mod methods;
 mod properties;
+#[cfg(test)]
+mod range_laws;
 mod virtuals;
 
 use std::collections::BTreeMap;
@@ -37,6 +39,7 @@ use surmise_deopt::{DeoptReason, Origin};
 use surmise_runtime::{Frame as InterpreterFrame, Types};
 use surmise_snapshot::{FunctionInfo, Known, Snapshot, Subject};
 
+pub use self::checkpoint::MAX_FAILURES;
 pub use self::doubts::Doubts;
 use self::facts::{Dominator, Facts};
 use self::flow::{Edge, Flow, Shared};
@@ -168,6 +171,9 @@ pub fn build(snapshot: &mut Snapshot<'_>, request: &Request) -> Result<Built, &'
             break;
         }
         if !retry {
+            if cfg!(debug_assertions) {
+                graph.validate();
+            }
             return Ok(Built { graph, inlined: hints.inlinings, doubts });
         }
     }

@@ -26,7 +26,7 @@ struct Options {
     /// How many programs
     #[arg(default_value_t = 10_000)]
     count: u64,
-    /// Compare with Node, not with the interpreter. NODE may name the program
+    /// Compare the interpreter with Node instead. NODE may name the program
     #[arg(long)]
     node: bool,
     /// Where failing scripts are saved

@@ -17,7 +17,8 @@ use surmise_generator::Program;
 use surmise_tests::compare::{Mode, tiers_agree};
 use surmise_tests::node::Node;
 
-const ACTIVITIES: [&str; 5] = ["optimized code", "OSR", "inlining", "deopts", "invalidation"];
+const ACTIVITIES: [&str; 7] =
+    ["optimized code", "OSR", "inlining", "deopts", "invalidation", "private feedback", "recovery"];
 
 /// How many programs have had each of the [`ACTIVITIES`].
 #[derive(Default)]
@@ -51,6 +52,8 @@ impl Listener for Recorder {
             matches!(event, Event::Inlined { .. }),
             matches!(event, Event::Deoptimized { .. }),
             matches!(event, Event::Invalidated { .. }),
+            matches!(event, Event::PrivateFeedback { .. }),
+            matches!(event, Event::Settled { .. }),
         ];
         self.0.fetch_or(happened.iter().rev().fold(0, |bits, &bit| bits << 1 | u8::from(bit)), Ordering::Relaxed);
     }
@@ -70,7 +73,7 @@ pub fn serve(uses_node: bool) -> Result<()> {
         let mode: Mode = script.parse().map_err(|error| anyhow!("{error}"))?;
         let builder = mode.builder().listener(Recorder(activity.clone()));
         let verdict = match &mut node {
-            Some(node) => node.agrees(builder, &script),
+            Some(node) => node.agrees(&script),
             None => tiers_agree(builder, &script),
         };
         println!("{}", verdict.map_or_else(|difference| difference, |()| activity.load(Ordering::Relaxed).to_string()));
