@@ -17,9 +17,9 @@ fn no_input_makes_a_long_program() {
 }
 
 #[test]
-fn a_portable_program_has_no_inexact_function() {
-    let any_has_sine = |make: fn(u64) -> Program| (0..3000).any(|seed| make(seed).to_string().contains("Math.sin("));
-    assert!(any_has_sine(Program::from_seed) && !any_has_sine(Program::portable_from_seed));
+fn a_portable_program_leaves_out_what_engines_differ_in() {
+    let any_reads_a_stack = |make: fn(u64) -> Program| (0..2000).any(|seed| make(seed).to_string().contains(".stack"));
+    assert!(any_reads_a_stack(Program::from_seed) && !any_reads_a_stack(Program::portable_from_seed));
 }
 
 #[cfg(feature = "proptest")]

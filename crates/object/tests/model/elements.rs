@@ -116,7 +116,7 @@ impl Subject {
             let sparse = || object.slot(store.lookup(object, key).unwrap().slot);
             (index, Sample::read(object.dense_element(index as usize).unwrap_or_else(sparse)))
         };
-        let stored: Vec<_> = store.stored_keys(object).iter().map(|&key| read(store, key)).collect();
+        let stored: Vec<_> = store.stored_keys(object).unwrap().iter().map(|&key| read(store, key)).collect();
         assert_eq!(stored, Vec::from_iter(self.elements.clone()));
         for value in object.dense_elements().iter().filter(|value| !value.is_hole()) {
             let kind = Indexing::for_element(*value);
