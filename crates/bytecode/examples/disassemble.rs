@@ -1,20 +1,19 @@
-//! Prints the bytecode of a script and of every function in it.
-//!
-//!     cargo run -p surmise-bytecode --example disassemble -- 'function add(a, b) { return a + b }'
+//! Compiles a script and the function in it, checks the code, and prints it.
 
-use surmise_bytecode::{Function, Options, Source, SyntaxError, Template, compile_script, disassemble};
+use surmise_bytecode::{Instr, Liveness, Options, Pc, Reg, Source, SyntaxError, compile_script, disassemble, verify};
 
-fn print(template: &Template, function: &Function, options: &Options) -> Result<(), SyntaxError> {
-    println!("{}", disassemble(template, function));
-    function.children.iter().try_for_each(|child| print(child, &child.compile(options.stack_limit)?, options))
-}
+fn main() -> Result<(), SyntaxError> {
+    let options = Options::default();
+    let script = compile_script(&Source::new("add.js", "function add(a, b, unused) { return a + b }"), &options)?;
+    println!("{}", disassemble(&script.template, &script.function));
 
-fn main() {
-    let code = std::env::args().nth(1).unwrap_or_else(|| "function add(a, b) { return a + b }".into());
-    let options = Options::with_stack_budget(512 * 1024);
-    let script = compile_script(&Source::new("example.js", &code), &options);
-    if let Err(error) = script.and_then(|script| print(&script.template, &script.function, &options)) {
-        eprintln!("{error}");
-        std::process::exit(1);
-    }
+    // A function stays a template until somebody asks for its code.
+    let template = &script.function.children[0];
+    let add = template.compile(options.stack_limit)?;
+    println!("{}", disassemble(template, &add));
+
+    assert!(verify(&add).is_ok());
+    assert!(matches!(add.code[..], [Instr::Add { .. }, Instr::Return { .. }, ..]));
+    assert!(Liveness::of(&add).before(Pc(0)).iter().filter(|&reg| reg >= Reg::FIRST_PARAMETER).eq([Reg(2), Reg(3)]));
+    Ok(())
 }

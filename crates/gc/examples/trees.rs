@@ -59,12 +59,13 @@ fn count(node: NonNull<Node>) -> usize {
 /// Not inlined, so that its locals lie below the stack base.
 #[inline(never)]
 fn run(runtime: &mut Runtime) {
-    let long_lived = runtime.tree(20);
-    for depth in [6, 12, 18] {
-        let nodes: usize = (0..1 << (23 - depth)).map(|_| count(runtime.tree(depth))).sum();
+    let long_lived = runtime.tree(16);
+    for depth in [6, 10, 14] {
+        let nodes: usize = (0..1 << (19 - depth)).map(|_| count(runtime.tree(depth))).sum();
         println!("{nodes} nodes in trees of depth {depth}");
     }
     println!("{} nodes in the long-lived tree", count(long_lived));
+    assert_eq!(count(long_lived), (2 << 16) - 1);
 }
 
 fn main() {
@@ -73,4 +74,6 @@ fn main() {
     let mut runtime = Runtime { heap: Heap::new(interrupt.clone()), interrupt, stack_base: black_box(&raw const base) };
     run(&mut runtime);
     println!("{:#?}", runtime.heap.stats());
+    // 75 MB of nodes have been made.
+    assert!(runtime.heap.stats().mapped_bytes < 50 << 20);
 }

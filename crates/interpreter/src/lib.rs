@@ -8,3 +8,9 @@ mod fast;
 mod frames;
 
 pub use frames::{interpret, interpret_private, resume};
+use surmise_runtime::{Definition, Hooks, Standard};
+
+/// What a [`Vm`](surmise_runtime::Vm) needs to run scripts on this interpreter, with the given standard library.
+pub fn hooks(definition: fn(Standard) -> &'static Definition) -> Hooks {
+    Hooks { interpret, interpret_private, resume, definition }
+}

@@ -1,31 +1,34 @@
 //! Prints the functions of a script, each with the names that it declares at its top and those that it captures.
 
 use std::collections::BTreeSet;
-use std::error::Error;
-use std::process::ExitCode;
+use std::fmt::Write;
 
 use surmise_parser::ast::{FunctionCode, Pattern, StmtId, StmtKind};
 use surmise_parser::{Ast, Options, Source, SyntaxError, parse_function, parse_script};
 
-fn main() -> ExitCode {
-    run().map_or_else(
-        |error| {
-            eprintln!("{error}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+const SCRIPT: &str = "function counter(step) {
+    let count = 0, unused;
+    return function next() {
+        const before = count;
+        count += step;
+        return before;
+    };
+}";
+
+const OUTLINE: &str = r#"counter, line 1: declares ["count", "unused"], captures {}
+  next, line 3: declares ["before"], captures {"count", "step"}
+"#;
+
+fn main() -> Result<(), SyntaxError> {
+    let (options, mut outline) = (Options::default(), String::new());
+    let script = parse_script(&Source::new("counter.js", SCRIPT), &options)?;
+    describe(&mut outline, &script.ast, 0, &options)?;
+    print!("{outline}");
+    assert_eq!(outline, OUTLINE);
+    Ok(())
 }
 
-fn run() -> Result<(), Box<dyn Error>> {
-    let path = std::env::args().nth(1).ok_or("usage: outline FILE")?;
-    let source = Source::new(&path, &std::fs::read_to_string(&path)?);
-    let options = Options::default();
-    let script = parse_script(&source, &options)?;
-    Ok(print_functions(&script.ast, 0, &options)?)
-}
-
-fn print_functions(outer: &Ast, depth: usize, options: &Options) -> Result<(), SyntaxError> {
+fn describe(out: &mut String, outer: &Ast, depth: usize, options: &Options) -> Result<(), SyntaxError> {
     for lazy in outer.functions().filter_map(|function| outer.lazy_function(function)) {
         let parsed = parse_function(&lazy, options)?;
         let ast = &parsed.ast;
@@ -40,8 +43,8 @@ fn print_functions(outer: &Ast, depth: usize, options: &Options) -> Result<(), S
             .collect();
         let name = lazy.name().map_or("(anonymous)".into(), |name| name.to_string());
         let line = ast.source().line_column(lazy.info().span.start).line;
-        println!("{:depth$}{name}, line {line}: declares {declares:?}, captures {captures:?}", "");
-        print_functions(ast, depth + 2, options)?;
+        _ = writeln!(out, "{:depth$}{name}, line {line}: declares {declares:?}, captures {captures:?}", "");
+        describe(out, ast, depth + 2, options)?;
     }
     Ok(())
 }
