@@ -173,7 +173,9 @@ fn copy_buffer(vm: &mut Vm, buffer: Gc<Instance<Buffer>>) -> JsResult<Gc<Object>
     let bytes = Span::of_buffer(&buffer).ok_or_else(|| refuse(vm, "A detached ArrayBuffer could not be cloned."))?;
     let options = buffer.max_byte_length.map_or(Value::UNDEFINED, |max| vm.new_record(&NAMES, [max.into()]).into());
     let copy = construct(vm, Standard::ArrayBuffer, &[bytes.len().into(), options])?;
-    copy.as_instance::<Buffer>().and_then(|copy| Span::of_buffer(&copy)).inspect(|copy| copy.copy_bytes_from(bytes));
+    if let Some(target) = copy.as_instance::<Buffer>().and_then(|copy| Span::of_buffer(&copy)) {
+        target.copy_bytes_from(vm, bytes)?;
+    }
     Ok(copy)
 }
 

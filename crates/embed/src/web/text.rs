@@ -162,5 +162,5 @@ fn decode(vm: &mut Vm, args: &Args) -> JsResult {
     }
     this.edit_untraced().unfinished = (!is_last).then_some(decoder);
     vm.reserve(with_units!(text.units(), |units| size_of_val(units)))?;
-    vm.finish_string(&text).map(Value::from)
+    if text.len() > Str::MAX_LEN { Err(vm.string_too_long()) } else { Ok(vm.new_string_from(text.units()).into()) }
 }
