@@ -72,13 +72,14 @@ pub(crate) fn construct_dynamic(vm: &mut Vm, args: &Args, kind: FunctionKind) ->
     let mut length = 0;
     for &argument in args.all() {
         let string = vm.to_string(argument)?;
-        length += string.read(vm)?.len();
+        length += string.len();
         strings.push(vm, string.into());
     }
     if length > Str::MAX_LEN {
         return Err(vm.string_too_long());
     }
     vm.reserve(length)?;
+    strings.iter().filter_map(|string| string.as_string()).try_for_each(|string| string.read(vm).map(drop))?;
     let mut parameters: Vec<TextRef> = (strings.iter().filter_map(|string| string.as_string()))
         .map(|string| match string.units(vm) {
             Units::Latin1(units) => TextRef::Latin1(units),

@@ -38,6 +38,7 @@ pub use collections::{CollectionIterator, MapData, SetData};
 pub use data_view::DataView;
 pub use date::Date;
 pub use error::error_to_string;
+pub use string::output::Output;
 use surmise_runtime::{Definition, Standard};
 pub use typed_array::typed_array_class;
 pub use weak::WeakRef;

@@ -82,6 +82,7 @@ fn own_keys(vm: &mut Vm, args: &Args) -> JsResult {
     let keys = vm.own_keys(target)?;
     let array = vm.new_array_with_capacity(keys.len());
     for key in keys.iter() {
+        vm.poll()?;
         let key = key.to_value(vm);
         array.push(vm, key);
     }

@@ -1,6 +1,5 @@
 //! `Symbol`.
 
-use hashbrown::HashMap;
 use surmise_runtime::*;
 
 macro_rules! well_known {
@@ -51,13 +50,29 @@ fn well_known(vm: &mut Vm, name: &str) -> Value {
 
 /// The symbols of `Symbol.for`, by their interned descriptions. No script can tell that a dead one is forgotten.
 #[derive(Default)]
-struct Registry(HashMap<Gc<Str>, Gc<Symbol>>);
+struct Registry {
+    symbols: Shards<Gc<Symbol>>,
+    /// Kept through the next minor collection, which then need not go through all.
+    young: Vec<Gc<Symbol>>,
+}
+
+/// Of an interned string, which does not move.
+fn hash_of(name: Option<Gc<Str>>) -> u64 {
+    name.map_or(0, |name| (name.address() as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(16))
+}
 
 impl Trace for Registry {
-    fn trace(&self, _: &mut Visitor) {}
+    fn trace(&self, visitor: &mut Visitor) {
+        if !visitor.is_full() {
+            self.young.trace(visitor);
+        }
+    }
 
     fn sweep(&mut self, visitor: &mut Visitor) {
-        self.0.retain(|_, symbol| visitor.is_marked(*symbol));
+        self.young.clear();
+        for table in self.symbols.tables().iter_mut().take_while(|_| visitor.is_full() && !visitor.is_hurried()) {
+            table.retain(|symbol| visitor.is_marked(*symbol));
+        }
     }
 }
 
@@ -71,13 +86,17 @@ fn construct(vm: &mut Vm, args: &Args) -> JsResult {
 
 fn symbol_for(vm: &mut Vm, args: &Args) -> JsResult {
     let name = vm.to_string(args.get(0))?;
-    let name = vm.intern(name);
-    if let Some(&symbol) = vm.state::<Registry>().0.get(&name) {
+    vm.watched(|store| store.prepare_key(name))?;
+    let name = Some(vm.intern(name));
+    let (hash, has_name) = (hash_of(name), |symbol: &Gc<Symbol>| symbol.description() == name);
+    if let Some(&symbol) = vm.state::<Registry>().symbols.table_for(hash).find(hash, has_name) {
         return Ok(symbol.into());
     }
-    let symbol = vm.new_symbol(Some(name));
+    let symbol = vm.new_symbol(name);
     symbol.mark_registered();
-    vm.state::<Registry>().0.insert(name, symbol);
+    let registry = vm.state::<Registry>();
+    registry.symbols.insert(hash, symbol, |symbol| hash_of(symbol.description()));
+    registry.young.push(symbol);
     Ok(symbol.into())
 }
 

@@ -47,7 +47,7 @@ pub fn install(engine: &Engine, max_heap: Option<usize>) -> surmise::Result<()> 
     let limit = max_heap.unwrap_or(MOST_BYTES).min(MOST_BYTES);
     let text = move |reader: Reader| {
         let unreadable = |error| Error::host(format!("Cannot read standard input: {error}"));
-        let bytes = read(limit, reader).map_err(unreadable)?.ok_or(Error::OutOfMemory { limit })?;
+        let bytes = read(limit, reader).map_err(unreadable)?.ok_or(Error::OutOfMemory { limit, refused_at: None })?;
         decode_source(&bytes).map_err(unreadable)
     };
     engine.register("readStdin", move || text(Read::read_to_end))?;

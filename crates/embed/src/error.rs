@@ -21,6 +21,8 @@ pub enum Error {
     OutOfMemory {
         /// In bytes.
         limit: usize,
+        /// If the operating system's limit came first, the bytes that were then in the heap.
+        refused_at: Option<usize>,
     },
     /// The timeout or the deadline has passed. Scripts cannot catch this, and the engine can be used again.
     TimedOut,
@@ -173,7 +175,7 @@ impl Error {
 
     pub(crate) fn stopped(vm: &Vm, reason: Stop) -> Error {
         match reason {
-            Stop::OutOfMemory => Error::OutOfMemory { limit: vm.heap_limit() },
+            Stop::OutOfMemory => Error::OutOfMemory { limit: vm.heap_limit(), refused_at: vm.refused_at() },
             Stop::TimedOut => Error::TimedOut,
             Stop::Interrupted => Error::Interrupted,
         }
@@ -283,7 +285,13 @@ impl fmt::Display for Error {
         match self {
             Error::Syntax(error) => error.fmt(f),
             Error::Exception(exception) => exception.fmt(f),
-            Error::OutOfMemory { limit } => write!(f, "Out of memory: the heap limit is {}", ByteSize(*limit)),
+            Error::OutOfMemory { refused_at: Some(used), .. } => {
+                let used = ByteSize(used.next_multiple_of(1 << 20));
+                write!(f, "Out of memory: the operating system's limit allows no more, with {used} in the heap")
+            }
+            Error::OutOfMemory { limit, refused_at: None } => {
+                write!(f, "Out of memory: the heap limit is {}", ByteSize(*limit))
+            }
             Error::TimedOut => f.write_str("Timed out: the time limit was reached"),
             Error::Interrupted => f.write_str("The script was interrupted"),
             Error::Unsettled { module } => write!(f, "A top-level await in {} never ended", Printable(module)),

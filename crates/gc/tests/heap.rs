@@ -212,3 +212,60 @@ fn an_interrupt_is_raised_from_another_thread() {
     std::thread::scope(|scope| drop(scope.spawn(|| interrupt.raise())));
     assert_eq!((interrupt.is_raised(), interrupt.load()), (true, usize::MAX));
 }
+
+#[test]
+fn a_suspended_collection_still_tells_the_unreached_from_the_dead() {
+    let (mut heap, _) = new_heap();
+    let [first, _, dead, _, late, _, unreached] = [(); 7].map(|()| address(new_cell(&mut heap, 24)) + 8);
+    collect(&mut heap, Full, &[first, late, unreached], |_| {});
+    // SAFETY: the cells have no children, and only those that are marked are used again.
+    unsafe {
+        let mut tracer = heap.begin(Full, ptr::null(), &[[first].as_ptr_range()]);
+        heap.suspend();
+        let [young, _] = [(); 2].map(|()| address(new_cell(&mut heap, 24)) + 8);
+        assert!(![first, late, unreached].contains(&young));
+        heap.resume(&mut tracer);
+        heap.scan_roots(&mut tracer, ptr::null(), &[[dead, late, young].as_ptr_range()]);
+        let mut marked = Vec::from_iter(std::iter::from_fn(|| tracer.pop()).map(|cell| address(cell) + 8));
+        marked.sort_unstable();
+        assert_eq!(marked, [first, late, young]);
+        heap.finish(tracer);
+    }
+    assert_eq!(heap.stats().live_bytes, 3 * 24);
+}
+
+#[test]
+fn cells_stay_intact_until_their_finalizers_have_run() {
+    thread_local!(static FINALIZED: std::cell::Cell<u32> = const { std::cell::Cell::new(0) });
+    let (mut heap, _) = new_heap();
+    // SAFETY: nothing is marked, and no cell is used after it has died but by its finalizer.
+    unsafe {
+        for number in 0..5000 {
+            let cell = new_cell(&mut heap, 32);
+            header(cell).word.set(number);
+            heap.on_death(cell, |cell| assert_eq!(header(cell).word.get(), FINALIZED.replace(FINALIZED.get() + 1)));
+        }
+        let tracer = heap.begin(Minor, ptr::null(), &[]);
+        heap.finish_unless(tracer, &|| true);
+    }
+    assert!(!heap.tidy(&|| true) && FINALIZED.get() < 1000);
+    (0..5000).for_each(|_| _ = new_cell(&mut heap, 32));
+    assert!(heap.tidy(&|| false));
+    assert_eq!(FINALIZED.get(), 5000);
+}
+
+#[test]
+fn moving_contents_keeps_every_byte() {
+    const BYTES: usize = 40 * MIB;
+    let (mut heap, _) = new_heap();
+    let mut cell = new_cell(&mut heap, BYTES);
+    let samples = || (0..BYTES - 8).step_by(4093);
+    samples().for_each(|at| contents(cell, BYTES)[at] = at as u8);
+    for _ in 0..2 {
+        let next = new_cell(&mut heap, BYTES);
+        // SAFETY: both cells are that large.
+        unsafe { surmise_gc::move_contents(cell.add(1).cast().as_ptr(), next.add(1).cast().as_ptr(), BYTES - 8) };
+        cell = next;
+    }
+    assert!(samples().all(|at| contents(cell, BYTES)[at] == at as u8));
+}

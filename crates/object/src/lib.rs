@@ -48,6 +48,7 @@ pub use marker::{Birth, Marker};
 pub use object::{Object, Property, Slot};
 pub use payload::{BigInt, Boxed, Instance};
 pub use shape::{InlineSlots, Shape, ShapeId};
+pub use shards::Shards;
 pub use store::Store;
 pub use string::Str;
 pub use surmise_gc::{Collection, Header, Interrupt};

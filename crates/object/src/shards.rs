@@ -8,7 +8,7 @@ const LARGEST_WHOLE: usize = 7 << 14;
 
 /// One table while it is small, and many when rehashing one would be a long pause.
 #[derive(Clone)]
-pub(crate) struct Shards<T> {
+pub struct Shards<T> {
     whole: HashTable<T>,
     parts: Option<Box<[HashTable<T>; SHARDS]>>,
 }
@@ -20,31 +20,33 @@ impl<T> Default for Shards<T> {
 }
 
 impl<T> Shards<T> {
-    pub fn with_capacity(capacity: usize) -> Self {
+    pub(crate) fn with_capacity(capacity: usize) -> Self {
         Shards { whole: HashTable::with_capacity(capacity.min(LARGEST_WHOLE)), parts: None }
     }
 
     /// From bits of the hash that the tables do not look at.
     #[inline(always)]
-    pub fn number_for(hash: u64) -> usize {
+    pub(crate) fn number_for(hash: u64) -> usize {
         (hash >> 40) as usize % SHARDS
     }
 
+    /// The table that has any item with this hash.
     #[inline(always)]
     pub fn table_for(&self, hash: u64) -> &HashTable<T> {
         self.parts.as_ref().map_or(&self.whole, |parts| &parts[Self::number_for(hash)])
     }
 
     #[inline(always)]
-    pub fn table_for_mut(&mut self, hash: u64) -> &mut HashTable<T> {
+    pub(crate) fn table_for_mut(&mut self, hash: u64) -> &mut HashTable<T> {
         self.parts.as_mut().map_or(&mut self.whole, |parts| &mut parts[Self::number_for(hash)])
     }
 
-    /// By their [numbers](Self::number_for), unless there is only one.
+    /// All of the tables.
     pub fn tables(&mut self) -> &mut [HashTable<T>] {
         self.parts.as_mut().map_or(std::slice::from_mut(&mut self.whole), |parts| &mut parts[..])
     }
 
+    /// Adds an item that is not there yet.
     #[inline(always)]
     pub fn insert(&mut self, hash: u64, item: T, hasher: impl Fn(&T) -> u64) {
         if self.whole.len() == LARGEST_WHOLE {

@@ -7,7 +7,7 @@
 use std::cell::Cell;
 use std::marker::PhantomData;
 
-use crate::{Abandoned, Bytes, Gc, Key, Kind, Store, Trace, Value, Visitor};
+use crate::{Abandoned, Bytes, Gc, Key, Kind, Store, Trace, Value, Visitor, Watch};
 
 /// What a table keeps beside each key: a [`Value`], or nothing.
 pub trait Item: Copy + 'static {
@@ -306,6 +306,12 @@ impl<V: Item> Table<V> {
         let capacity = self.fitting_capacity();
         let storage = Some(store.new_bytes(capacity as usize * Self::BYTES_PER_ENTRY));
         let mut copy = Table { storage, capacity, ..Table::default() };
+        if capacity as usize > Watch::PIECE {
+            // SAFETY: the storage is fresh, and ends with that many chains.
+            let chains = unsafe { std::slice::from_raw_parts_mut(copy.chain(0), capacity as usize) };
+            // Otherwise the first piece of entries would wait for all of their pages.
+            store.watch.edit(chains, |piece| piece[0] = std::hint::black_box(0))?;
+        }
         let entries = self.entries();
         store.watch.in_pieces(entries.len(), |piece| {
             entries[piece].iter().filter(|entry| !entry.key.is_hole()).for_each(|entry| copy.append(*entry));

@@ -25,7 +25,15 @@ pub struct SyntaxError {
 /// How many bytes of the line are shown on each side of the fault.
 const CONTEXT: usize = 80;
 
+pub(crate) const CANCELLED: &str = "Parsing was cancelled";
+
 impl SyntaxError {
+    /// For a source of this name that was given up before it was read.
+    pub(crate) fn cancelled(name: &str) -> SyntaxError {
+        let source = Source::new(name, "");
+        SyntaxError { kind: ErrorKind::Syntax, message: CANCELLED.into(), span: Span::default(), source }
+    }
+
     /// Whether the source only ends too early, so that more text could mend it.
     pub fn is_cut_short(&self) -> bool {
         let rest = self.source.bytes().get(self.span.start as usize..).unwrap_or_default();

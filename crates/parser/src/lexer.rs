@@ -7,14 +7,20 @@ mod token;
 pub(crate) use literal::Quoting;
 pub(crate) use token::{Kind, Token};
 
+use std::ops::Range;
+
 use crate::ast::{AssignOp, BinaryOp, LogicalOp, UpdateOp};
+use crate::error::CANCELLED;
 use crate::names::{Name, Names, Text};
+use crate::options::Supervisor;
 use crate::source::Span;
 use crate::wtf8;
 
 pub(crate) const UNTERMINATED_TEMPLATE: &str = "Unterminated template literal";
 pub(crate) const INVALID_TOKEN: &str = "Invalid or unexpected token";
 const INVALID_UNICODE_ESCAPE: &str = "Invalid Unicode escape sequence";
+
+const ALLOWANCE: usize = 1 << 18;
 
 /// The ASCII bytes that can go on an identifier.
 static IDENTIFIER_PART: [bool; 256] = {
@@ -48,6 +54,11 @@ pub(crate) struct LexError {
 
 pub(crate) struct Lexer<'s> {
     bytes: &'s [u8],
+    /// The start of `bytes` that may be read before the supervisor is asked again, so that a vast token can be left.
+    allowed: &'s [u8],
+    supervisor: Option<Supervisor<'s>>,
+    /// The supervisor has objected, and `bytes` was cut short to end every scan.
+    is_cancelled: bool,
     position: usize,
     html_comments: bool,
     pub(crate) token: Token,
@@ -59,9 +70,12 @@ pub(crate) struct Lexer<'s> {
 }
 
 impl<'s> Lexer<'s> {
-    pub(crate) fn new(bytes: &'s [u8], html_comments: bool) -> Self {
+    pub(crate) fn new(bytes: &'s [u8], html_comments: bool, supervisor: Option<Supervisor<'s>>) -> Self {
         Lexer {
             bytes,
+            allowed: &bytes[..bytes.len().min(ALLOWANCE)],
+            supervisor,
+            is_cancelled: false,
             position: 0,
             html_comments,
             token: Token::START,
@@ -102,11 +116,46 @@ impl<'s> Lexer<'s> {
     }
 
     #[inline(always)]
-    fn skip_while(&self, mut at: usize, wanted: impl Fn(u8) -> bool) -> usize {
-        while at < self.bytes.len() && wanted(self.bytes[at]) {
-            at += 1;
+    fn skip_while(&mut self, mut at: usize, wanted: impl Fn(u8) -> bool) -> usize {
+        loop {
+            match self.allowed.get(at) {
+                Some(&byte) if wanted(byte) => at += 1,
+                None if self.allow_more(at) => {}
+                Some(_) | None => return at,
+            }
         }
-        at
+    }
+
+    /// Whether there is a byte at `at`, and it may be read.
+    #[inline]
+    fn reaches(&mut self, at: usize) -> bool {
+        at < self.allowed.len() || self.allow_more(at)
+    }
+
+    #[cold]
+    fn allow_more(&mut self, at: usize) -> bool {
+        if at < self.bytes.len() && self.supervisor.is_some_and(|allows| !allows(0)) {
+            self.cancel(at);
+        }
+        self.allowed = &self.bytes[..self.bytes.len().min(at + ALLOWANCE)];
+        at < self.allowed.len()
+    }
+
+    /// Nothing from `at` on is read any more.
+    fn cancel(&mut self, at: usize) {
+        (self.bytes, self.is_cancelled) = (&self.bytes[..at.max(self.position).min(self.bytes.len())], true);
+        self.allowed = self.bytes;
+    }
+
+    /// The first byte from `from` on that `find` reports in a stretch of the source.
+    fn search(&mut self, mut from: usize, find: impl Fn(&[u8]) -> Option<usize>) -> Option<usize> {
+        while self.reaches(from) {
+            match find(&self.allowed[from..]) {
+                Some(offset) => return Some(from + offset),
+                None => from = self.allowed.len(),
+            }
+        }
+        None
     }
 
     fn fault(&self, message: &'static str, start: usize, end: usize) -> LexError {
@@ -127,7 +176,10 @@ impl<'s> Lexer<'s> {
         self.token.newline_before = false;
         self.token.word = Name::EMPTY;
         let (kind, end) = loop {
-            let Some(&byte) = self.bytes.get(at) else { break (Kind::End, at) };
+            let Some(&byte) = self.bytes.get(at) else {
+                let cancelled = self.fault(CANCELLED, at, at);
+                break if self.is_cancelled { self.settle(at, Err(cancelled)) } else { (Kind::End, at) };
+            };
             let single = |kind| (kind, at + 1);
             break match byte {
                 b' ' | b'\t' | 0x0B | 0x0C => {
@@ -214,7 +266,7 @@ impl<'s> Lexer<'s> {
                 _ => match self.point(at) {
                     Some((point, len)) if is_wide_space(point) || wtf8::is_line_terminator(point) => {
                         self.token.newline_before |= wtf8::is_line_terminator(point);
-                        at += len;
+                        at = self.skip_while(at + len, |byte| byte == b' ');
                         continue;
                     }
                     Some(_) | None => self.unusual_word(at, at),
@@ -256,23 +308,46 @@ impl<'s> Lexer<'s> {
         }
     }
 
-    fn line_end(&self, from: usize) -> usize {
-        first_line_terminator(&self.bytes[from..]).map_or(self.bytes.len(), |found| from + found)
+    /// The first line terminator in `range`.
+    fn line_terminator(&mut self, mut range: Range<usize>) -> Option<usize> {
+        loop {
+            let (start, end) = (range.start, range.end);
+            self.reaches(start).then_some(())?;
+            let stretch = self.allowed.get(start..end.min(self.allowed.len())).filter(|stretch| !stretch.is_empty())?;
+            let is_terminator = |&at: &usize| self.point(at).is_some_and(|(point, _)| wtf8::is_line_terminator(point));
+            let found = memchr::memchr3_iter(b'\n', b'\r', 0xE2, stretch).map(|at| start + at).find(is_terminator);
+            if found.is_some() {
+                return found;
+            }
+            range.start += stretch.len();
+        }
+    }
+
+    fn line_end(&mut self, from: usize) -> usize {
+        self.line_terminator(from..usize::MAX).unwrap_or(self.bytes.len())
     }
 
     fn block_comment_end(&mut self, start: usize) -> Option<usize> {
-        let body = &self.bytes[start + 2..];
-        let slash = memchr::memchr_iter(b'/', body).find(|&slash| body[..slash].ends_with(b"*"))?;
-        if !self.token.newline_before {
-            self.token.newline_before = first_line_terminator(&body[..slash]).is_some();
+        let mut slash = start + 2;
+        loop {
+            slash = self.search(slash + 1, |stretch| memchr::memchr(b'/', stretch))?;
+            if self.byte(slash - 1) == b'*' {
+                break;
+            }
         }
-        Some(start + 2 + slash + 1)
+        if !self.token.newline_before {
+            self.token.newline_before = self.line_terminator(start..slash).is_some();
+        }
+        Some(slash + 1)
     }
 
     /// A name whose text begins at `start`, and whose first letter is at `letter`.
     #[inline(always)]
     fn word(&mut self, start: usize, letter: usize) -> (Kind, usize) {
         let end = self.skip_while(letter + 1, |byte| IDENTIFIER_PART[byte as usize]);
+        if self.is_cancelled {
+            return self.settle(start, Err(self.fault(CANCELLED, start, start)));
+        }
         if matches!(self.byte(end), b'\\' | 0x80..) {
             return self.unusual_word(start, letter);
         }
@@ -296,7 +371,11 @@ impl<'s> Lexer<'s> {
         self.units.clear();
         self.units.extend(self.bytes[start..letter].iter().map(|&byte| u16::from(byte)));
         let (mut at, mut escaped) = (letter, false);
-        while let Some((mut point, len)) = self.point(at) {
+        // The plain start of the name is read again.
+        self.allowed = &self.bytes[..self.allowed.len().min(at + ALLOWANCE)];
+        while self.reaches(at)
+            && let Some((mut point, len)) = self.point(at)
+        {
             let allowed = if at == letter { is_identifier_start } else { is_identifier_part };
             if point == u32::from(b'\\') {
                 let escape = (self.byte(at + 1) == b'u').then(|| self.unicode_escape(at).ok()).flatten();
@@ -329,9 +408,4 @@ impl<'s> Lexer<'s> {
         self.narrow.extend(self.units.iter().map(|&unit| unit as u8));
         self.names.intern(Text::Latin1(&self.narrow))
     }
-}
-
-fn first_line_terminator(bytes: &[u8]) -> Option<usize> {
-    memchr::memchr3_iter(b'\n', b'\r', 0xE2, bytes)
-        .find(|&at| wtf8::decode(&bytes[at..]).is_some_and(|(point, _)| wtf8::is_line_terminator(point)))
 }

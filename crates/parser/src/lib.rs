@@ -58,16 +58,22 @@ pub fn parse_dynamic_function(
     let prefix = if function.is_async { "async " } else { "" };
     let star = if function.is_generator { "*" } else { "" };
     let mut text = format!("{prefix}function{star} anonymous(").into_bytes();
+    let push = |text: &mut Vec<u8>, part| {
+        let goes_on = || options.supervisor.is_none_or(|allows| allows(0));
+        (goes_on() && wtf8::push_supervised(text, part, options.supervisor))
+            .then_some(())
+            .ok_or_else(|| SyntaxError::cancelled(name))
+    };
     for (index, &parameter) in function.parameters.iter().enumerate() {
         if index > 0 {
             text.push(b',');
         }
-        wtf8::push_text(&mut text, parameter);
+        push(&mut text, parameter)?;
     }
     text.extend_from_slice(b"\n)");
     let goal = Goal::DynamicFunction { parameters_end: text.len() as u32 };
     text.extend_from_slice(b" {\n");
-    wtf8::push_text(&mut text, function.body);
+    push(&mut text, function.body)?;
     text.extend_from_slice(b"\n}");
     load(&Source::from_wtf8(name, text), goal, &ScopeChain::default(), options)
 }

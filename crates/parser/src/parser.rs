@@ -123,7 +123,7 @@ impl<'s> Parser<'s> {
         Box::new(Parser {
             source,
             options: *options,
-            lexer: Lexer::new(source.bytes(), !is_module),
+            lexer: Lexer::new(source.bytes(), !is_module, options.supervisor),
             previous_end: 0,
             next_report: REPORT_SPACING,
             arena: Arena::default(),
@@ -187,7 +187,7 @@ impl<'s> Parser<'s> {
             self.next_report = self.previous_end + REPORT_SPACING;
         } else {
             self.next_report = 0;
-            self.lexer.error = LexError { span: self.lexer.token.span(), message: "Parsing was cancelled" };
+            self.lexer.error = LexError { span: self.lexer.token.span(), message: crate::error::CANCELLED };
             (self.lexer.token.kind, self.lexer.token.word) = (Kind::Invalid, Name::EMPTY);
         }
     }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use crate::names::Text;
-use crate::wtf8;
+use crate::{Options, SyntaxError, wtf8};
 
 /// A range of byte offsets into a [`Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -60,6 +60,13 @@ impl Source {
         let mut bytes = Vec::new();
         wtf8::push_text(&mut bytes, text);
         Source::from_wtf8(name, bytes)
+    }
+
+    /// Like [`from_text`](Self::from_text), unless the supervisor in `options` objects to a long text.
+    pub fn supervised(name: &str, text: Text, options: &Options) -> Result<Source, SyntaxError> {
+        let mut bytes = Vec::new();
+        let is_whole = wtf8::push_supervised(&mut bytes, text, options.supervisor);
+        if is_whole { Ok(Source::from_wtf8(name, bytes)) } else { Err(SyntaxError::cancelled(name)) }
     }
 
     pub(crate) fn from_wtf8(name: &str, bytes: Vec<u8>) -> Source {

@@ -1,6 +1,7 @@
 //! UTF-8 extended to lone surrogates, which the standard library cannot hold.
 
 use crate::names::Text;
+use crate::options::Supervisor;
 
 /// The first code point of `bytes` and its length, or `None` at the end.
 #[inline]
@@ -36,6 +37,31 @@ pub(crate) fn push_utf16(units: &mut Vec<u16>, point: u32) {
     match char::from_u32(point) {
         Some(c) => units.extend_from_slice(c.encode_utf16(&mut [0; 2])),
         None => units.push(point as u16),
+    }
+}
+
+/// Like [`push_text`], in pieces. Returns whether the supervisor let it finish.
+pub(crate) fn push_supervised(bytes: &mut Vec<u8>, mut text: Text, supervisor: Option<Supervisor>) -> bool {
+    const PIECE: usize = 1 << 18;
+    loop {
+        let (piece, rest) = match text {
+            Text::Latin1(units) if units.len() > PIECE => {
+                (Text::Latin1(&units[..PIECE]), Text::Latin1(&units[PIECE..]))
+            }
+            Text::Utf16(units) if units.len() > PIECE => {
+                let end = if (0xD800..0xDC00).contains(&units[PIECE - 1]) { PIECE - 1 } else { PIECE };
+                (Text::Utf16(&units[..end]), Text::Utf16(&units[end..]))
+            }
+            Text::Latin1(_) | Text::Utf16(_) => {
+                push_text(bytes, text);
+                return true;
+            }
+        };
+        push_text(bytes, piece);
+        if supervisor.is_some_and(|allows| !allows(bytes.len())) {
+            return false;
+        }
+        text = rest;
     }
 }
 

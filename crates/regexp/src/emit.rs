@@ -45,7 +45,8 @@ struct Emitter<'a> {
     registers: u32,
 }
 
-pub(crate) fn compile(pattern: &Pattern, optimize: Optimize) -> Program {
+/// `None` if the supervisor objects.
+pub(crate) fn compile(pattern: &Pattern, optimize: Optimize, supervisor: crate::Supervisor<'_>) -> Option<Program> {
     let analysis = &Analysis::new(pattern);
     let optimize = optimize == Optimize::Yes;
     let capture_registers = 2 * pattern.group_count;
@@ -59,6 +60,7 @@ pub(crate) fn compile(pattern: &Pattern, optimize: Optimize) -> Program {
     while let Some(task) = tasks.pop() {
         match task {
             Task::Expand(node, context) => {
+                (node.index() % 256 != 255 || supervisor()).then_some(())?;
                 emitter.expand(node, context);
                 tasks.extend(emitter.plan.drain(..).rev());
             }
@@ -68,13 +70,13 @@ pub(crate) fn compile(pattern: &Pattern, optimize: Optimize) -> Program {
     }
     code.push(Instruction::Match);
     link(&mut code, &emitter.labels);
-    Program {
+    Some(Program {
         prefilter: if optimize { Prefilter::new(pattern, analysis, &code) } else { Prefilter::NONE },
         code: code.into(),
         registers: emitter.registers as usize,
         capture_registers: capture_registers as usize,
         unicode: pattern.flags().is_unicode(),
-    }
+    })
 }
 
 /// Turns labels into code indices, and replaces a jump to a branch by a copy of that branch.

@@ -113,7 +113,7 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn parse<'a>(source: impl Into<Text<'a>>, flags: Flags) -> Result<Self, SyntaxError> {
-        parser::parse(source.into(), flags)
+        parser::parse(source.into(), flags, &|| true)
     }
 
     /// Every node, children first. Some may be unreachable from the root.

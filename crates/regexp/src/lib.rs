@@ -34,11 +34,20 @@ pub const UNMATCHED: u32 = u32::MAX;
 /// Called every few thousand steps with the number of steps since the last call. `Break` abandons the match.
 pub type Poll<'a> = &'a mut dyn FnMut(usize) -> ControlFlow<()>;
 
+/// Asked now and then while a pattern is read or compiled. Once it answers `false`, that ends in
+/// [`SyntaxError::TooLarge`].
+pub type Supervisor<'a> = &'a dyn Fn() -> bool;
+
 /// Reports a pattern's early errors without building its IR or any character set.
 ///
 /// A valid pattern may still be [too large](SyntaxError::TooLarge) to compile.
 pub fn validate<'a>(source: impl Into<Text<'a>>, flags: Flags) -> Result<(), SyntaxError> {
-    parser::validate(source.into(), flags)
+    validate_supervised(source.into(), flags, &|| true)
+}
+
+/// Like [`validate`], for a caller that may not be able to wait.
+pub fn validate_supervised(source: Text<'_>, flags: Flags, supervisor: Supervisor<'_>) -> Result<(), SyntaxError> {
+    parser::validate(source, flags, supervisor)
 }
 
 /// A compiled pattern. It is immutable, and matches subjects of either encoding.
@@ -55,6 +64,13 @@ impl Regex {
         Ok(Self::from_pattern(&Pattern::parse(source, flags)?))
     }
 
+    /// Like [`new`](Self::new), for a caller that may not be able to wait.
+    pub fn supervised(source: Text<'_>, flags: Flags, supervisor: Supervisor<'_>) -> Result<Self, SyntaxError> {
+        let pattern = parser::parse(source, flags, supervisor)?;
+        let program = emit::compile(&pattern, Optimize::Yes, supervisor).ok_or(SyntaxError::TooLarge)?;
+        Ok(Self::of_program(program, &pattern))
+    }
+
     /// Compiles a parsed pattern.
     pub fn from_pattern(pattern: &Pattern) -> Self {
         Self::compile(pattern, Optimize::Yes)
@@ -66,7 +82,11 @@ impl Regex {
     }
 
     fn compile(pattern: &Pattern, optimize: Optimize) -> Self {
-        Self { program: emit::compile(pattern, optimize), flags: pattern.flags(), names: pattern.group_names().into() }
+        Self::of_program(emit::compile(pattern, optimize, &|| true).expect("nothing objects"), pattern)
+    }
+
+    fn of_program(program: program::Program, pattern: &Pattern) -> Self {
+        Self { program, flags: pattern.flags(), names: pattern.group_names().into() }
     }
 
     pub fn flags(&self) -> Flags {

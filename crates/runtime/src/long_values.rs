@@ -75,6 +75,16 @@ impl Vm {
         }
     }
 
+    /// `Object.is`
+    pub fn watched_same_value(&mut self, a: Value, b: Value) -> JsResult<bool> {
+        if a.is_string() { self.watched_equal(a, b) } else { Ok(self.same_value(a, b)) }
+    }
+
+    /// Like `===`, but NaN equals itself.
+    pub fn watched_same_value_zero(&mut self, a: Value, b: Value) -> JsResult<bool> {
+        if a.is_string() { self.watched_equal(a, b) } else { Ok(self.same_value_zero(a, b)) }
+    }
+
     /// Like [`new_array`](Self::new_array), for any number of values. May collect.
     #[inline]
     pub fn new_long_array(&mut self, values: &[Value]) -> JsResult<Gc<Array>> {

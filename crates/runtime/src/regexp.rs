@@ -142,7 +142,7 @@ impl Vm {
         if let Some(pattern) = self.recent_pattern(source, flags) {
             return Ok(pattern);
         }
-        match surmise_regexp::validate(text(source.units(self)), flags) {
+        match surmise_regexp::validate_supervised(text(source.units(self)), flags, &|| !self.watch.says_stop()) {
             Ok(()) => Ok(self.add_pattern(source, flags)),
             Err(reason) => Err(self.invalid_pattern(source, flags, reason)),
         }
@@ -167,6 +167,9 @@ impl Vm {
     #[cold]
     fn invalid_pattern(&mut self, source: Gc<Str>, flags: Flags, reason: surmise_regexp::SyntaxError) -> Thrown {
         const LONGEST_SHOWN: usize = 1000;
+        if let Err(stopped) = self.check_stop() {
+            return stopped;
+        }
         let shown = source.units(self).slice(0..source.len().min(LONGEST_SHOWN)).to_lossy();
         self.syntax_error(format!("Invalid regular expression: /{shown}/{flags}: {reason}"))
     }
@@ -202,7 +205,7 @@ impl Vm {
 
     #[cold]
     fn compile_pattern<'a>(&mut self, pattern: &'a Gc<Boxed<Pattern>>) -> JsResult<&'a Compiled> {
-        let regex = Regex::new(text(pattern.source.units(self)), pattern.flags)
+        let regex = Regex::supervised(text(pattern.source.units(self)), pattern.flags, &|| !self.watch.says_stop())
             .map_err(|reason| self.invalid_pattern(pattern.source, pattern.flags, reason))?;
         let mut names = List::new();
         for group in regex.group_names() {

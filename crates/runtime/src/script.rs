@@ -14,10 +14,11 @@ fn pattern_text(text: TextRef<'_>) -> Text<'_> {
     }
 }
 
-fn validate_regexp(pattern: TextRef<'_>, flags: TextRef<'_>) -> Result<(), String> {
+fn validate_regexp(pattern: TextRef<'_>, flags: TextRef<'_>, goes_on: &dyn Fn() -> bool) -> Result<(), String> {
     let parsed = Flags::parse(pattern_text(flags)).map_err(|_| "Invalid regular expression flags".to_owned())?;
-    surmise_regexp::validate(pattern_text(pattern), parsed)
-        .map_err(|reason| format!("Invalid regular expression: /{pattern}/{flags}: {reason}"))
+    surmise_regexp::validate_supervised(pattern_text(pattern), parsed, goes_on).map_err(|reason| {
+        if goes_on() { format!("Invalid regular expression: /{pattern}/{flags}: {reason}") } else { String::new() }
+    })
 }
 
 impl Vm {
@@ -31,7 +32,11 @@ impl Vm {
         };
         // A short pattern can take far longer to check than any other token.
         let validate = |pattern: TextRef<'_>, flags: TextRef<'_>| {
-            if supervisor(0) { validate_regexp(pattern, flags) } else { Err(String::new()) }
+            if supervisor(0) {
+                validate_regexp(pattern, flags, &|| !self.watch.says_stop() || supervisor(0))
+            } else {
+                Err(String::new())
+            }
         };
         let result = compile(&Options {
             stack_limit: self.native_limit(),

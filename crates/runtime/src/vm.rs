@@ -256,8 +256,18 @@ impl Vm {
     }
 
     /// See [`Store::advance_collection`].
-    #[inline(never)]
     pub(crate) fn run_collector(&mut self, kind: Collection, pace: Pace) -> Option<Collection> {
+        /// The collector's frames are scanned too, and what earlier calls left in their gaps would be kept for ever.
+        #[inline(never)]
+        fn wipe_stack() {
+            std::hint::black_box(&mut [0_usize; 1024]);
+        }
+        wipe_stack();
+        self.run_collector_below(kind, pace)
+    }
+
+    #[inline(never)]
+    fn run_collector_below(&mut self, kind: Collection, pace: Pace) -> Option<Collection> {
         assert!(self.native_base != 0, "collections happen inside `Vm::enter`");
         if !(self.native_limit.saturating_sub(STACK_MARGIN)..self.native_base).contains(&platform::stack_pointer()) {
             // The host has switched to another stack, and what lies between the two cannot be scanned.

@@ -59,8 +59,72 @@ fn the_heap_limit_ends_every_hoarding_script() {
     for script in scripts(include_str!("../../limits/hoarding.txt")) {
         let engine = surmise::builder().heap_limit(TINY_HEAP).build();
         let result = run(&engine, &format!("var keep = [], big = 'a'.repeat(1e5); {script}"));
-        assert!(matches!(result, Err(Error::OutOfMemory { limit: TINY_HEAP })), "{script}: {result:?}");
+        assert!(
+            matches!(result, Err(Error::OutOfMemory { limit: TINY_HEAP, refused_at: None })),
+            "{script}: {result:?}"
+        );
         assert_usable(&engine, script);
+    }
+}
+
+/// The test runs itself again, in a process that may have 72 MB.
+#[test]
+#[cfg(target_os = "linux")]
+fn the_systems_limit_is_an_error_too() {
+    const IS_CAPPED: &str = "SURMISE_TEST_IS_CAPPED";
+    if std::env::var_os(IS_CAPPED).is_none() {
+        let mut command = std::process::Command::new("sh");
+        command.args(["-c", r#"ulimit -d 72000 && exec "$0" --nocapture the_systems_limit_is_an_error_too"#]);
+        let output = command.arg(std::env::current_exe().unwrap()).env(IS_CAPPED, "1").output().unwrap();
+        let [said, errors] = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+        return assert!(output.status.success() && said.contains("1 passed"), "{said}{errors}");
+    }
+    let mut refusals = 0;
+    for script in scripts(include_str!("../../limits/hoarding.txt")) {
+        println!("{script}");
+        let engine = surmise::builder().jit(Jit::Off).build();
+        match run(&engine, &format!("var keep = [], big = 'a'.repeat(1e5); {script}")) {
+            Err(Error::OutOfMemory { refused_at, .. }) => refusals += usize::from(refused_at.is_some()),
+            // A few want no more than there is.
+            other => other.unwrap(),
+        }
+        assert_usable(&engine, script);
+    }
+    assert!(refusals > 80, "{refusals}");
+}
+
+/// An engine in which `stop()` asks for an interrupt, after the setting up of a line of vast.txt or busy.txt.
+fn prepared(builder: surmise::Builder, bytes: usize, line: &str) -> (Engine, &str) {
+    let (engine, (setup, script)) = (builder.build(), line.split_once(";; ").unwrap());
+    let handle = engine.interrupt_handle().unwrap();
+    engine.register("stop", move || handle.interrupt()).unwrap();
+    text(&engine, &format!("const N = {bytes}; {} {setup}; 0", include_str!("../../limits/filled.js")));
+    (engine, script)
+}
+
+/// Nothing polls between the request and the assignment, so only the pass itself can have noticed.
+#[test]
+fn a_stop_ends_one_long_pass() {
+    for line in scripts(include_str!("../../limits/vast.txt")) {
+        let bytes = if line.contains("N / 512") { 17 << 20 } else { 4_400_000 };
+        let (engine, script) = prepared(surmise::builder().jit(Jit::Eager), bytes, line);
+        let result = run(&engine, &format!("stop(); {script}; escaped = true"));
+        assert!(matches!(result, Err(Error::Interrupted)), "{line}: {result:?}");
+        assert_usable(&engine, line);
+    }
+}
+
+/// Stops land in every phase of a collection, and the heap verifies itself after each.
+#[test]
+fn a_stop_can_come_at_any_point_of_a_collection() {
+    for line in scripts(include_str!("../../limits/busy.txt")) {
+        let (engine, script) = prepared(surmise::builder().stress_gc(true), 1 << 19, line);
+        for turn in 1..20 {
+            let result = run_for(&engine, Duration::from_micros(250) * turn, || run(&engine, script));
+            assert!(matches!(result, Err(Error::TimedOut)), "{line}: {result:?}");
+        }
+        engine.collect_garbage().unwrap();
+        assert_usable(&engine, line);
     }
 }
 
@@ -182,6 +246,9 @@ fn what_could_never_exist_is_a_range_error() {
         "7n ** 10n ** 30n",
         "BigInt('9'.repeat(4e5))",
         "BigInt.asUintN(2 ** 53 - 1, -1n)",
+        "('a' + '\\u0316\\u0301'.repeat(1e5)).normalize()",
+        "'é'.repeat(2e5).toLocaleUpperCase('tr')",
+        "'a'.repeat(3e5).localeCompare('A'.repeat(3e5))",
         "/^(?:(a)|ab)*$/.test('a'.repeat(4e6))",
     ] {
         assert_eq!(

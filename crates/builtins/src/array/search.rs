@@ -32,7 +32,7 @@ pub(super) fn includes(vm: &mut Vm, args: &Args) -> JsResult {
         }
         expected = index + 1;
         let value = this.get(vm, index)?;
-        if vm.same_value_zero(value, wanted) {
+        if vm.watched_same_value_zero(value, wanted)? {
             return Ok(Value::TRUE);
         }
     }
@@ -67,7 +67,7 @@ fn first_position(vm: &mut Vm, this: ArrayLike, position: Value) -> JsResult<u64
 fn find_generically<const LAST: bool>(vm: &mut Vm, this: ArrayLike, range: Range<u64>, wanted: Value) -> JsResult {
     let mut walk = this.walk(range);
     while let Some(index) = walk.step(vm, LAST) {
-        if this.get_present(vm, index)?.is_some_and(|value| vm.strictly_equal(value, wanted)) {
+        if this.get_present(vm, index)?.map_or(Ok(false), |value| vm.watched_equal(value, wanted))? {
             return Ok(index.into());
         }
     }

@@ -54,7 +54,7 @@ pub(super) fn includes(vm: &mut Vm, args: &Args) -> JsResult {
     while let Some(value) = source.next(vm)? {
         if skipped > 0 {
             skipped -= 1;
-        } else if vm.same_value_zero(value, args.get(0)) {
+        } else if vm.watched_same_value_zero(value, args.get(0))? {
             return source.close(vm).map(|()| Value::TRUE);
         }
     }

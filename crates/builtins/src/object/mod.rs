@@ -27,7 +27,7 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
                 enumerate::own_keys(vm, args, |key| key.as_symbol().is_some())
             }),
             Member::method("hasOwn", 2, has_own),
-            Member::method("is", 2, |vm, args| Ok(vm.same_value(args.get(0), args.get(1)).into())),
+            Member::method("is", 2, |vm, args| vm.watched_same_value(args.get(0), args.get(1)).map(Value::from)),
             Member::method("preventExtensions", 1, integrity::prevent_extensions),
             Member::method("seal", 1, |vm, args| Level::Sealed.impose(vm, args.get(0))),
             Member::method("create", 2, create),

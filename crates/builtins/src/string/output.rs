@@ -5,7 +5,7 @@ use surmise_runtime::*;
 /// Text that grows within the limits on string length and memory. Each addition may collect.
 ///
 /// It goes to the heap a batch at a time, so that no step takes long and the limit sees all of it.
-pub(crate) struct Output {
+pub struct Output {
     earlier: Option<Gc<Str>>,
     text: StrBuilder,
     /// The length of `text` at which the limits are next looked at.
@@ -15,6 +15,7 @@ pub(crate) struct Output {
 impl Output {
     const BATCH: usize = 1 << 20;
 
+    /// Empty text, which is expected to reach about this length.
     #[inline(always)]
     pub fn with_capacity(expected: usize) -> Output {
         Output { earlier: None, text: StrBuilder::with_capacity(expected.min(Watch::PIECE)), allowed: Watch::PIECE }
@@ -22,7 +23,7 @@ impl Output {
 
     /// The builder, which may now take `more` units. They should not be far more than a [`Watch::PIECE`].
     #[inline(always)]
-    pub fn room(&mut self, vm: &mut Vm, more: usize) -> JsResult<&mut StrBuilder> {
+    pub(crate) fn room(&mut self, vm: &mut Vm, more: usize) -> JsResult<&mut StrBuilder> {
         if self.text.len() + more > self.allowed {
             self.allow(vm, more)?;
         }
@@ -47,6 +48,7 @@ impl Output {
         self.earlier.map_or(Ok(latest), |earlier| vm.concat(earlier, latest))
     }
 
+    /// Appends any number of units.
     #[inline(always)]
     pub fn push(&mut self, vm: &mut Vm, units: Units<'_>) -> JsResult<()> {
         if self.text.len() + units.len() > self.allowed {
@@ -65,31 +67,31 @@ impl Output {
     }
 
     #[inline(always)]
-    pub fn push_string(&mut self, vm: &mut Vm, string: Gc<Str>) -> JsResult<()> {
+    pub(crate) fn push_string(&mut self, vm: &mut Vm, string: Gc<Str>) -> JsResult<()> {
         let units = string.read(vm)?;
         self.push(vm, units)
     }
 
     #[inline(always)]
-    pub fn push_ascii(&mut self, vm: &mut Vm, text: &str) -> JsResult<()> {
+    pub(crate) fn push_ascii(&mut self, vm: &mut Vm, text: &str) -> JsResult<()> {
         self.push(vm, Units::Latin1(text.as_bytes()))
     }
 
     #[inline(always)]
-    pub fn push_unit(&mut self, vm: &mut Vm, unit: impl Into<u16>) -> JsResult<()> {
+    pub(crate) fn push_unit(&mut self, vm: &mut Vm, unit: impl Into<u16>) -> JsResult<()> {
         self.room(vm, 1).map(|text| text.push_unit(unit.into()))
     }
 
-    pub fn push_char(&mut self, vm: &mut Vm, character: char) -> JsResult<()> {
+    pub(crate) fn push_char(&mut self, vm: &mut Vm, character: char) -> JsResult<()> {
         self.push(vm, Units::Utf16(character.encode_utf16(&mut [0; 2])))
     }
 
     /// The prefix, and then the low `width` hexadecimal digits of `unit` in lower case.
-    pub fn push_hex(&mut self, vm: &mut Vm, prefix: &str, unit: u16, width: usize) -> JsResult<()> {
+    pub(crate) fn push_hex(&mut self, vm: &mut Vm, prefix: &str, unit: u16, width: usize) -> JsResult<()> {
         self.push_digits(vm, prefix, unit, width, b"0123456789abcdef")
     }
 
-    pub fn push_upper_hex(&mut self, vm: &mut Vm, prefix: &str, unit: u16, width: usize) -> JsResult<()> {
+    pub(crate) fn push_upper_hex(&mut self, vm: &mut Vm, prefix: &str, unit: u16, width: usize) -> JsResult<()> {
         self.push_digits(vm, prefix, unit, width, b"0123456789ABCDEF")
     }
 
@@ -99,6 +101,7 @@ impl Output {
         self.push(vm, Units::Latin1(&all[all.len() - width..]))
     }
 
+    /// The text as a flat string.
     pub fn finish(&self, vm: &mut Vm) -> JsResult<Gc<Str>> {
         let string = self.joined(vm)?;
         string.read(vm).map(|_| string)

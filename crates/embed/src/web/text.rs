@@ -1,7 +1,7 @@
 //! `TextEncoder` and `TextDecoder`.
 
 use encoding_rs::{CoderResult, Decoder, DecoderResult, Encoding, mem};
-use surmise_builtins::DataView;
+use surmise_builtins::{DataView, Output};
 use surmise_runtime::*;
 
 use super::class::Class;
@@ -49,7 +49,7 @@ fn transcode(vm: &mut Vm, string: Gc<Str>, room: usize, mut emit: impl FnMut(usi
     let (mut buffer, mut read, mut written) = ([0; CHUNK], 0, 0);
     while read < string.len() {
         let piece = &mut buffer[..CHUNK.min(room - written)];
-        let (units, bytes) = match string.units(vm).slice(read..string.len()) {
+        let (units, bytes) = match string.read(vm)?.slice(read..string.len()) {
             Units::Latin1(units) => mem::convert_latin1_to_utf8_partial(units, piece),
             Units::Utf16(units) => mem::convert_utf16_to_utf8_partial(units, piece),
         };
@@ -133,9 +133,7 @@ fn decode(vm: &mut Vm, args: &Args) -> JsResult {
         true => this.encoding.new_decoder_without_bom_handling(),
         false => this.encoding.new_decoder_with_bom_removal(),
     });
-    vm.reserve(input.len())?;
-    let (mut text, mut wide, mut narrow) =
-        (StrBuilder::with_capacity(input.len().min(Str::MAX_LEN)), [0; CHUNK], [0; CHUNK]);
+    let (mut text, mut wide, mut narrow) = (Output::with_capacity(input.len()), [0; CHUNK], [0; CHUNK]);
     loop {
         let (is_done, read, written) = if this.is_fatal {
             let (result, read, written) = decoder.decode_to_utf16_without_replacement(input, &mut wide, is_last);
@@ -150,17 +148,16 @@ fn decode(vm: &mut Vm, args: &Args) -> JsResult {
         };
         if mem::is_utf16_latin1(&wide[..written]) {
             mem::convert_utf16_to_latin1_lossy(&wide[..written], &mut narrow);
-            text.push(Units::Latin1(&narrow[..written]));
+            text.push(vm, Units::Latin1(&narrow[..written]))?;
         } else {
-            text.push(Units::Utf16(&wide[..written]));
+            text.push(vm, Units::Utf16(&wide[..written]))?;
         }
-        if is_done || text.len() > Str::MAX_LEN {
+        if is_done {
             break;
         }
         input = &input[read..];
         vm.poll()?;
     }
     this.edit_untraced().unfinished = (!is_last).then_some(decoder);
-    vm.reserve(with_units!(text.units(), |units| size_of_val(units)))?;
-    if text.len() > Str::MAX_LEN { Err(vm.string_too_long()) } else { Ok(vm.new_string_from(text.units()).into()) }
+    text.finish(vm).map(Value::from)
 }

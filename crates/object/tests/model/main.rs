@@ -1,5 +1,6 @@
 //! Random operations on the object model, checked against plain Rust collections while the collector runs.
 
+mod collector;
 mod elements;
 mod properties;
 mod shapes;

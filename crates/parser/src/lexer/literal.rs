@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::{IDENTIFIER_PART, INVALID_TOKEN, INVALID_UNICODE_ESCAPE, Kind, LexError, Lexer, is_identifier_start};
+use super::{
+    ALLOWANCE, IDENTIFIER_PART, INVALID_TOKEN, INVALID_UNICODE_ESCAPE, Kind, LexError, Lexer, is_identifier_start,
+};
 use crate::names::{Name, Text};
 use crate::source::Span;
 use crate::wtf8;
@@ -65,7 +67,7 @@ fn power_of_two_radix_value(digits: &[u8], radix: u32) -> f64 {
 
 impl Lexer<'_> {
     /// The end of one or more digits, with single separators between them.
-    fn digits(&self, mut at: usize, radix: u32) -> Result<usize, LexError> {
+    fn digits(&mut self, mut at: usize, radix: u32) -> Result<usize, LexError> {
         let mut message = INVALID_TOKEN;
         loop {
             let end = self.skip_while(at, |byte| digit(byte, radix).is_some());
@@ -202,7 +204,8 @@ impl Lexer<'_> {
     /// The value of text that has been checked.
     pub(crate) fn quoted_value(&mut self, span: Span, quoting: Quoting) -> Name {
         let text = self.slice(span);
-        if text.iter().all(|byte| !matches!(byte, b'\\' | b'\r' | 0x80..)) {
+        let is_plain = |some: &[u8]| !some.iter().fold(false, |any, byte| any | matches!(byte, b'\\' | b'\r' | 0x80..));
+        if text.chunks(ALLOWANCE).all(is_plain) {
             return self.names.intern(Text::Latin1(text));
         }
         self.units.clear();
@@ -210,6 +213,10 @@ impl Lexer<'_> {
         while at < span.end as usize
             && let Some((point, len)) = self.point(at)
         {
+            if self.units.len() % ALLOWANCE >= ALLOWANCE - 2 && self.supervisor.is_some_and(|allows| !allows(0)) {
+                self.cancel(span.end as usize);
+                return Name::EMPTY;
+            }
             let (point, end) = match self.byte(at) {
                 b'\\' if quoting == Quoting::Cooked => self.escape(at).map_or((None, at + 1), |e| (e.point, e.end)),
                 b'\r' => (Some(0x0A), at + 1 + usize::from(self.byte(at + 1) == b'\n')),
@@ -250,7 +257,8 @@ impl Lexer<'_> {
         let start = self.token.start as usize;
         let (mut at, mut in_class, mut escaped) = (start + 1, false, false);
         loop {
-            let Some((_, len)) = self.point(at).filter(|&(point, _)| !wtf8::is_line_terminator(point)) else {
+            let next = if self.reaches(at) { self.point(at) } else { None };
+            let Some((_, len)) = next.filter(|&(point, _)| !wtf8::is_line_terminator(point)) else {
                 return Err(self.fault("Invalid regular expression: missing /", start, at));
             };
             match self.byte(at) {

@@ -1,6 +1,7 @@
 //! Collects nodes within a size budget. When only validating it collects nothing.
 
 use super::Result;
+use crate::Supervisor;
 use crate::SyntaxError;
 use crate::case::Folding;
 use crate::charset::CharSet;
@@ -10,18 +11,30 @@ use crate::ir::{Direction, Node, NodeId};
 const BUDGET: usize = 1 << 23;
 const NODE_COST: usize = 16;
 
-pub(super) struct Builder {
+pub(super) struct Builder<'a> {
     pub nodes: Vec<Node>,
     pub enabled: bool,
     budget: usize,
+    supervisor: Supervisor<'a>,
+    charges: usize,
 }
 
-impl Builder {
-    pub fn new(enabled: bool) -> Self {
-        Self { nodes: Vec::with_capacity(if enabled { 16 } else { 0 }), enabled, budget: BUDGET }
+impl<'a> Builder<'a> {
+    pub fn new(enabled: bool, supervisor: Supervisor<'a>) -> Self {
+        Self {
+            nodes: Vec::with_capacity(if enabled { 16 } else { 0 }),
+            enabled,
+            budget: BUDGET,
+            supervisor,
+            charges: 0,
+        }
     }
 
     pub fn charge(&mut self, cost: usize) -> Result<()> {
+        self.charges += 1;
+        if self.charges.is_multiple_of(64) && !(self.supervisor)() {
+            return Err(SyntaxError::TooLarge);
+        }
         if self.enabled {
             self.budget = self.budget.checked_sub(cost).ok_or(SyntaxError::TooLarge)?;
         }

@@ -145,6 +145,7 @@ impl Parser<'_> {
     fn classic_union(&mut self) -> Result<ClassSet> {
         let mut union = Union::default();
         while !self.eat("]") {
+            self.builder.charge(0)?;
             let from = self.classic_operand()?;
             if !self.looking_at("-]") && self.eat("-") {
                 let to = self.classic_operand()?;
@@ -174,6 +175,7 @@ impl Parser<'_> {
         let mut union = Union::default();
         let mut first = true;
         while !self.eat("]") {
+            self.builder.charge(0)?;
             let operand = self.set_operand(depth)?;
             if first && self.at_set_operator() {
                 return self.set_operation(operand, depth);
@@ -197,6 +199,7 @@ impl Parser<'_> {
         let intersect = self.looking_at("&&");
         let mut result = self.operand_set(first)?;
         while !self.eat("]") {
+            self.builder.charge(0)?;
             self.peek().ok_or(SyntaxError::UnterminatedClass)?;
             if !self.eat(if intersect { "&&" } else { "--" }) {
                 return Err(SyntaxError::InvalidSetOperation);

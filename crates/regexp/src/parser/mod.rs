@@ -7,6 +7,7 @@ mod names;
 
 use std::collections::BTreeMap;
 
+use crate::Supervisor;
 use crate::case::Folding;
 use crate::charset::{CharSet, LINE_TERMINATORS};
 use crate::ir::{Assertion, Direction, Node, NodeId, Pattern, Quantifier, UNBOUNDED};
@@ -22,12 +23,12 @@ const MAX_SOURCE_LENGTH: usize = 1 << 23;
 const MAX_GROUP_DEPTH: usize = 4096;
 const MAX_GROUPS: u32 = 1 << 15;
 
-pub(crate) fn validate(source: Text<'_>, flags: Flags) -> Result<()> {
-    Parser::new(source, flags, Builder::new(false)).pattern().map(drop)
+pub(crate) fn validate(source: Text<'_>, flags: Flags, supervisor: Supervisor<'_>) -> Result<()> {
+    Parser::new(source, flags, Builder::new(false, supervisor)).pattern().map(drop)
 }
 
-pub(crate) fn parse(source: Text<'_>, flags: Flags) -> Result<Pattern> {
-    Parser::new(source, flags, Builder::new(true)).pattern()
+pub(crate) fn parse(source: Text<'_>, flags: Flags, supervisor: Supervisor<'_>) -> Result<Pattern> {
+    Parser::new(source, flags, Builder::new(true, supervisor)).pattern()
 }
 
 #[derive(Clone, Copy)]
@@ -62,7 +63,7 @@ struct Parser<'a> {
     position: usize,
     /// The flags in force, as changed by modifiers.
     flags: Flags,
-    builder: Builder,
+    builder: Builder<'a>,
     pending: Vec<NodeId>,
     current: OpenGroup,
     enclosing: Vec<OpenGroup>,
@@ -74,7 +75,7 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(source: Text<'a>, flags: Flags, builder: Builder) -> Self {
+    fn new(source: Text<'a>, flags: Flags, builder: Builder<'a>) -> Self {
         Self {
             source,
             position: 0,
@@ -168,6 +169,7 @@ impl<'a> Parser<'a> {
             return Err(SyntaxError::TooLarge);
         }
         while let Some(next) = self.peek() {
+            self.builder.charge(0)?;
             if self.eat("|") {
                 self.end_alternative()?;
             } else if self.eat("(") {

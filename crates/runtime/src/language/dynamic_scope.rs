@@ -1,6 +1,6 @@
 //! `eval` and `with`, which make names mean things that the compiler cannot see.
 
-use surmise_bytecode::{EvalSite, Source};
+use surmise_bytecode::{EvalSite, Source, TextRef};
 
 use super::{nothing, object, site};
 use crate::*;
@@ -13,11 +13,13 @@ impl Vm {
 
     fn eval_at(&mut self, code: Value, site: Option<&EvalSite>, env: Value) -> JsResult {
         let Some(text) = code.as_string() else { return Ok(code) };
-        let source = match text.read(self)? {
-            Units::Latin1(units) => Source::from_latin1("<eval>", units),
-            Units::Utf16(units) => Source::from_utf16("<eval>", units),
+        let text = match text.read(self)? {
+            Units::Latin1(units) => TextRef::Latin1(units),
+            Units::Utf16(units) => TextRef::Utf16(units),
         };
-        let compiled = self.parse(|options| surmise_bytecode::compile_eval(&source, site, options))?;
+        let compiled = self.parse(|options| {
+            surmise_bytecode::compile_eval(&Source::supervised("<eval>", text, options)?, site, options)
+        })?;
         let function = self.instantiate(compiled, env);
         self.call(function, self.realm.global, &[])
     }

@@ -151,7 +151,8 @@ impl Vm {
         let State::Watched { first, newest } = before else { return };
         self.enqueue(first, outcome);
         let mut next = newest.and_then(|newest| newest.edit_untraced().next.take());
-        while let Some(link) = next {
+        // A stop discards all jobs anyway.
+        while let Some(link) = next.filter(|_| !(self.watch.says_stop() && self.is_about_to_stop())) {
             self.enqueue(link.reaction, outcome);
             next = link.next;
         }

@@ -21,8 +21,11 @@ fn is_transparent(vm: &Vm, kind: Kind, key: Key) -> bool {
 impl Vm {
     /// Finds `key` in the chain from `start`. The outer `None` means that a cache could not know.
     fn find_inherited(&mut self, start: Option<Gc<Object>>, key: Key) -> Option<Option<(Gc<Object>, Property)>> {
-        let (mut member, mut found) = (start, None);
+        /// Watching a chain cannot be interrupted.
+        const LONGEST_CHAIN: usize = 4096;
+        let (mut member, mut found, mut depths) = (start, None, 0..LONGEST_CHAIN);
         while let Some(object) = member.filter(|&object| found.is_none() || !self.shape_of(object).is_chain_watched()) {
+            depths.next()?;
             // Watching makes each member a dictionary.
             self.reify(object);
             if found.is_none() {
