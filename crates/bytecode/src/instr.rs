@@ -13,6 +13,8 @@ use crate::operand::*;
 
 macro_rules! instructions {
     ($($(#[$doc:meta])* $name:ident { $($field:ident: $ty:ty),* },)*) => {
+        /// One instruction. The types of its operands say what it reads, writes, jumps to and records.
+        #[allow(missing_docs, reason = "an instruction has a comment where its name and operands do not say it all")]
         #[derive(Clone, Copy, Debug, PartialEq)]
         #[repr(u8)]
         pub enum Instr { $($(#[$doc])* $name { $($field: $ty),* },)* }
@@ -21,6 +23,7 @@ macro_rules! instructions {
             /// The name of every instruction.
             pub const NAMES: &[&str] = &[$(stringify!($name)),*];
 
+            /// As the disassembler prints it.
             pub fn name(&self) -> &'static str {
                 match self { $(Instr::$name { .. } => stringify!($name),)* }
             }

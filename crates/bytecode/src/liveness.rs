@@ -7,11 +7,13 @@ use crate::{Function, Instr, Operand, Pc, Reg};
 pub struct RegSet<'a>(&'a [u64]);
 
 impl<'a> RegSet<'a> {
+    /// Whether the register is in the set.
     #[inline]
     pub fn contains(self, reg: Reg) -> bool {
         self.0[reg.index() / 64] >> (reg.0 % 64) & 1 == 1
     }
 
+    /// The registers, from the lowest.
     pub fn iter(self) -> impl Iterator<Item = Reg> + 'a {
         let (mut word, mut bits) = (0, self.0.first().copied().unwrap_or(0));
         std::iter::from_fn(move || {
@@ -34,6 +36,7 @@ pub struct Liveness {
 }
 
 impl Liveness {
+    /// Analyses a function.
     pub fn of(function: &Function) -> Liveness {
         let words = usize::from(function.register_count).div_ceil(64);
         let mut liveness = Liveness { words, sets: vec![0; words * function.code.len()] };
@@ -42,10 +45,12 @@ impl Liveness {
         liveness
     }
 
+    /// The memory that it takes.
     pub fn bytes(&self) -> usize {
         size_of_val(&*self.sets)
     }
 
+    /// The registers whose values may still be read when `pc` is about to run.
     #[inline]
     pub fn before(&self, pc: Pc) -> RegSet<'_> {
         RegSet(&self.sets[pc.index() * self.words..][..self.words])

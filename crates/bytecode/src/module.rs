@@ -4,53 +4,77 @@ use surmise_parser::{Ast, Module, Span};
 
 use crate::{EnvSlot, Text};
 
+/// What linking needs to know of a module.
 #[derive(Clone, Debug)]
 pub struct ModuleInfo {
     /// One for each `import` or `export … from`, in source order. Every `request` below is an index into these.
     pub requests: Box<[ModuleRequest]>,
+    /// The names that it imports.
     pub imports: Box<[Import]>,
+    /// The names that it exports, apart from those of `export * from`.
     pub exports: Box<[Export]>,
     /// The requests of `export * from`.
     pub star_exports: Box<[usize]>,
+    /// It awaits outside any function.
     pub has_top_level_await: bool,
 }
 
+/// A module that is imported from.
 #[derive(Clone, Debug)]
 pub struct ModuleRequest {
+    /// The string that names it.
     pub specifier: Text,
     /// Keys and values.
     pub attributes: Box<[(Text, Text)]>,
+    /// Where it is in the source.
     pub span: Span,
 }
 
+/// What is taken from another module.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ImportName {
+    /// One export, which may be `default`.
     Named(Text),
+    /// `*`: all of them, as an object.
     Namespace,
 }
 
+/// A name that an `import` binds.
 #[derive(Clone, Debug)]
 pub struct Import {
+    /// The position, among the module's requests, of the one that it comes from.
     pub request: usize,
+    /// What it takes from there.
     pub name: ImportName,
     /// Where the importer reads it, in its own environment.
     pub slot: EnvSlot,
+    /// Where it is in the source.
     pub span: Span,
 }
 
+/// A name that a module exports.
 #[derive(Clone, Debug)]
 pub struct Export {
+    /// As importers see it.
     pub name: Text,
+    /// Where its value lives.
     pub source: ExportSource,
+    /// Where it is in the source.
     pub span: Span,
 }
 
+/// Where an export's value lives.
 #[derive(Clone, Debug)]
 pub enum ExportSource {
     /// A variable of the module's environment, which holds the hole until it is initialized.
     Local(EnvSlot),
     /// `export … from`, or the export of an imported name.
-    Indirect { request: usize, name: ImportName },
+    Indirect {
+        /// The position, among the module's requests, of the one that it comes from.
+        request: usize,
+        /// What it takes from there.
+        name: ImportName,
+    },
 }
 
 impl ModuleInfo {

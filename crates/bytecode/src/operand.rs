@@ -12,8 +12,10 @@ impl Reg {
     pub const CALLEE: Reg = Reg(0);
     /// Written only by `CoerceThis`. A derived constructor finds the hole here and keeps its `this` elsewhere.
     pub const THIS: Reg = Reg(1);
+    /// The other parameters follow it.
     pub const FIRST_PARAMETER: Reg = Reg(2);
 
+    /// Its position in the frame.
     #[inline]
     pub fn index(self) -> usize {
         usize::from(self.0)
@@ -37,11 +39,14 @@ pub struct Mut(pub Reg);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub struct Regs {
+    /// The lowest.
     pub first: Reg,
+    /// How many there are.
     pub count: u16,
 }
 
 impl Regs {
+    /// The registers, from the lowest.
     #[inline]
     pub fn iter(self) -> impl ExactSizeIterator<Item = Reg> {
         (0..self.count).map(move |i| Reg(self.first.0 + i))
@@ -65,6 +70,7 @@ impl Args {
 pub struct Jump(pub i32);
 
 impl Jump {
+    /// Where it leads from the instruction at `origin`.
     #[inline]
     pub fn from(self, origin: Pc) -> Pc {
         Pc(origin.0.wrapping_add_signed(self.0))
@@ -79,6 +85,7 @@ macro_rules! indices {
         pub struct $name(pub u32);
 
         impl $name {
+            /// As a position in a slice.
             #[inline]
             pub fn index(self) -> usize {
                 self.0 as usize
@@ -101,6 +108,7 @@ indices! {
 }
 
 impl Pc {
+    /// The following instruction.
     #[inline]
     pub fn next(self) -> Pc {
         Pc(self.0 + 1)
@@ -153,16 +161,25 @@ slots! {
     EntrySlot = Entry, 24;
 }
 
+/// An operator that compares.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Comparison {
+    /// `<`
     Less,
+    /// `<=`
     LessEqual,
+    /// `>`
     Greater,
+    /// `>=`
     GreaterEqual,
+    /// `==`
     Equal,
+    /// `!=`
     NotEqual,
+    /// `===`
     StrictEqual,
+    /// `!==`
     StrictNotEqual,
 }
 
@@ -185,13 +202,21 @@ impl Comparison {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum TypeName {
+    /// `"undefined"`
     Undefined,
+    /// `"object"`
     Object,
+    /// `"boolean"`
     Boolean,
+    /// `"number"`
     Number,
+    /// `"string"`
     String,
+    /// `"symbol"`
     Symbol,
+    /// `"bigint"`
     BigInt,
+    /// `"function"`
     Function,
 }
 
@@ -202,9 +227,13 @@ pub enum Immediate {
     /// Marks an uninitialized binding or a gap in an array. Only moves, stores to environments, `NewArray`,
     /// `ArrayAppend`, `CheckInitialized`, `JumpIs` and runtime operations that say so may meet it.
     Hole = 0x0,
+    /// `null`
     Null = 0x2,
+    /// `false`
     False = 0x6,
+    /// `true`
     True = 0x7,
+    /// `undefined`
     Undefined = 0xA,
 }
 
@@ -212,6 +241,7 @@ pub enum Immediate {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Variable {
+    /// It may change at any time.
     Mutable,
     /// Keeps the first value other than the hole and `undefined` that it gets.
     Constant,
@@ -222,11 +252,13 @@ pub enum Variable {
 }
 
 impl Variable {
+    /// Whether a read must test for the hole.
     #[inline]
     pub fn is_checked(self) -> bool {
         matches!(self, Variable::CheckedMutable | Variable::CheckedConstant)
     }
 
+    /// Whether its first real value is final.
     #[inline]
     pub fn is_constant(self) -> bool {
         matches!(self, Variable::Constant | Variable::CheckedConstant)
@@ -236,22 +268,39 @@ impl Variable {
 /// Any operand, by its role.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {
+    /// A register that is read.
     Read(Reg),
+    /// A register that is written.
     Write(Reg),
+    /// A register that is read and may then be written.
     ReadWrite(Reg),
+    /// Registers that are read.
     ReadRange(Regs),
+    /// Registers that a call reads and destroys.
     Arguments(Regs),
+    /// A place that the instruction may go to.
     Jump(Jump),
+    /// A table of such places.
     Switch(SwitchTable),
+    /// An entry of the constants.
     Const(Const),
+    /// An inner function.
     Child(Child),
+    /// A feedback slot, by its byte offset.
     Slot(SlotKind, u32),
+    /// A number in the instruction itself.
     Int(i64),
+    /// A choice in the instruction itself.
     Flag(bool),
+    /// An operator.
     Comparison(Comparison),
+    /// A result of `typeof`.
     TypeName(TypeName),
+    /// A value in the instruction itself.
     Immediate(Immediate),
+    /// What is known of a variable.
     Variable(Variable),
+    /// An operation of the runtime.
     Runtime(RuntimeOp),
 }
 

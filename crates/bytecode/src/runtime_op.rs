@@ -35,13 +35,16 @@
 
 macro_rules! runtime_ops {
     ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// An operation too rare or too large for an instruction of its own.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[repr(u8)]
         pub enum RuntimeOp { $($(#[$doc])* $name,)* }
 
         impl RuntimeOp {
+            /// Every operation, in the order of their numbers.
             pub const ALL: &[RuntimeOp] = &[$(RuntimeOp::$name),*];
 
+            /// As the disassembler prints it.
             pub fn name(self) -> &'static str {
                 match self { $(RuntimeOp::$name => stringify!($name),)* }
             }

@@ -6,37 +6,50 @@ use surmise_parser::{LazyFunction, ScopeChain, Source, Span};
 
 use crate::{EnvSlot, Function, Text};
 
+/// What calling a function does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FunctionKind {
     /// Written with the `function` keyword, and so a constructor too.
     Normal,
+    /// `() => …`, unless it is async.
     Arrow,
     /// Also an accessor, or a class's initializer.
     Method,
+    /// The constructor of a class without `extends`.
     BaseConstructor,
+    /// The constructor of a class with `extends`.
     DerivedConstructor,
     /// This and the next two cover methods and arrows as well.
     Generator,
+    /// Gives a promise.
     Async,
+    /// Gives an async generator.
     AsyncGenerator,
+    /// The top level of a script.
     Script,
+    /// The top level of eval code.
     Eval,
+    /// The top level of a module.
     Module,
 }
 
 impl FunctionKind {
+    /// Whether `new` may be used on it.
     pub fn is_constructor(self) -> bool {
         self == FunctionKind::Normal || self.is_class_constructor()
     }
 
+    /// Whether only `new` may be used on it.
     pub fn is_class_constructor(self) -> bool {
         matches!(self, FunctionKind::BaseConstructor | FunctionKind::DerivedConstructor)
     }
 
+    /// Whether it may yield.
     pub fn is_generator(self) -> bool {
         matches!(self, FunctionKind::Generator | FunctionKind::AsyncGenerator)
     }
 
+    /// Whether it may suspend.
     pub fn is_coroutine(self) -> bool {
         self.is_generator() || matches!(self, FunctionKind::Async | FunctionKind::Module)
     }
@@ -49,10 +62,13 @@ pub struct Template {
     pub name: Text,
     /// The initial `length` property.
     pub length: u32,
+    /// What calling it does.
     pub kind: FunctionKind,
+    /// It is strict code.
     pub strict: bool,
     /// It is part of the engine: see [`compile_builtin`](crate::compile_builtin).
     pub builtin: bool,
+    /// The text that it is part of.
     pub source: Source,
     /// What `toString` shows.
     pub span: Span,
@@ -94,7 +110,9 @@ pub(crate) enum Body {
 /// `this` and whose result is the completion value.
 #[derive(Debug)]
 pub struct Compiled {
+    /// Describes the top level.
     pub template: Arc<Template>,
+    /// The top level's bytecode.
     pub function: Function,
     /// About how much memory the source takes for as long as any of its functions lives.
     pub retained_bytes: usize,

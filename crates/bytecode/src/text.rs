@@ -7,11 +7,14 @@ use surmise_parser::Text as TextRef;
 /// A string in one of the engine's two forms.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Text {
+    /// One byte for each unit.
     Latin1(Box<[u8]>),
+    /// Any units, lone surrogates included.
     Utf16(Box<[u16]>),
 }
 
 impl Text {
+    /// Borrows the units.
     pub fn as_ref(&self) -> TextRef<'_> {
         match self {
             Text::Latin1(bytes) => TextRef::Latin1(bytes),
@@ -19,6 +22,7 @@ impl Text {
         }
     }
 
+    /// Whether it has no units.
     pub fn is_empty(&self) -> bool {
         matches!(self.as_ref(), TextRef::Latin1([]) | TextRef::Utf16([]))
     }

@@ -4,8 +4,10 @@ use std::fmt;
 
 use crate::{Args, Constant, Function, Instr, Liveness, Operand, Pc, Reg, SlotKind};
 
+/// A rule of the instruction set that a function breaks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct VerifyError {
+    /// The instruction at fault.
     pub pc: Pc,
     /// The rule that is broken there.
     pub rule: &'static str,
@@ -25,6 +27,7 @@ fn require(holds: bool, pc: Pc, rule: &'static str) -> Checked {
     if holds { Ok(()) } else { Err(VerifyError { pc, rule }) }
 }
 
+/// Checks the rules of the instruction set, on which the interpreter relies without looking.
 pub fn verify(function: &Function) -> Checked {
     let last = Pc(function.code.len().saturating_sub(1) as u32);
     require(function.code.last().is_some_and(|instr| !instr.falls_through()), last, "code does not run off its end")?;

@@ -17,18 +17,22 @@ pub use surmise_events::DeoptReason;
 pub struct Origin {
     /// The context's address.
     pub context: u64,
+    /// The instruction.
     pub pc: Pc,
 }
 
 /// Where a word of a frame or of an object comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
+    /// These bits, which were known when the code was compiled.
     Constant(u64),
     /// A word of the buffer, as it is.
     Word(u32),
     /// A word of the buffer that must be boxed.
     Int(u32),
+    /// A word of the buffer that holds a double's bits.
     Double(u32),
+    /// A word of the buffer that holds a test's result.
     Boolean(u32),
     /// One of the state's objects.
     Object(u32),
@@ -37,6 +41,7 @@ pub enum Source {
 /// A cell that optimized code has not allocated, at least so far.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RemovedObject<V = Source> {
+    /// Its first word.
     pub header: u64,
     /// Pointers to it point this many bytes in.
     pub bias: u8,
@@ -44,12 +49,14 @@ pub struct RemovedObject<V = Source> {
     pub words: Vec<V>,
 }
 
+/// One interpreter frame that is to be rebuilt.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FrameRecord<V = Source> {
     /// Where the innermost frame goes on. The others are in the middle of this instruction, waiting for a call.
     pub origin: Origin,
     /// Only the live ones.
     pub registers: Vec<(Reg, V)>,
+    /// `undefined` in a plain call.
     pub new_target: V,
     /// Their address and their number, as raw words, if the function keeps its arguments.
     pub arguments: Option<[V; 2]>,
@@ -60,10 +67,12 @@ pub struct FrameRecord<V = Source> {
 pub struct FrameState<V = Source> {
     /// Outermost first.
     pub frames: Vec<FrameRecord<V>>,
+    /// The cells that the frames refer to and that must be made first.
     pub objects: Vec<RemovedObject<V>>,
 }
 
 impl<V: Copy> FrameState<V> {
+    /// Every word that it names, with repeats.
     pub fn values(&self) -> impl Iterator<Item = V> + '_ {
         let in_frames = self.frames.iter().flat_map(|frame| {
             frame
@@ -76,6 +85,7 @@ impl<V: Copy> FrameState<V> {
         in_frames.chain(self.objects.iter().flat_map(|object| object.words.iter().copied()))
     }
 
+    /// The same state with each word converted.
     pub fn map<W>(&self, mut convert: impl FnMut(V) -> W) -> FrameState<W> {
         let mut frames = Vec::with_capacity(self.frames.len());
         for frame in &self.frames {
@@ -98,8 +108,10 @@ impl<V: Copy> FrameState<V> {
 /// One way out of optimized code.
 #[derive(Clone, Debug)]
 pub struct Exit {
+    /// Which guess has failed.
     pub reason: DeoptReason,
     /// The instruction whose bet was lost.
     pub origin: Origin,
+    /// What the interpreter goes on with.
     pub state: Arc<FrameState>,
 }

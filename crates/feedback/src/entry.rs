@@ -2,6 +2,7 @@
 
 use surmise_object::{Gc, Object, ShapeId, Slot, Store, Types, Value, Visitor};
 
+/// What an [`Entry`] does once its guard has held.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Action {
@@ -15,7 +16,9 @@ pub enum Action {
     Absent,
     /// Calls the accessor in the holder's slot, or in the receiver's if there is no holder.
     Accessor,
+    /// Reads an array's length.
     ArrayLength,
+    /// Reads a string's length.
     StringLength,
     /// Overwrites the receiver's slot.
     Replace,
@@ -30,13 +33,17 @@ pub enum Action {
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Entry {
+    /// The receiver's, which the guard compares.
     pub shape: ShapeId,
+    /// What to do.
     pub action: Action,
     /// The values that a store may write without widening the field.
     pub accepts: Types,
     /// Counted, without wrapping, while the site has several entries.
     pub hits: u16,
+    /// Where the value is.
     pub slot: Slot,
+    /// What the counter at `chain` read when the entry was made.
     pub epoch: u32,
     /// The epoch counter of the receiver's prototype. Null if the chain does not matter.
     pub chain: *const u32,
@@ -44,9 +51,12 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Matches nothing.
     pub const EMPTY: Entry = Entry::new(ShapeId::NONE, Action::None, Slot::inline(0));
+    /// Where generated code finds the holder.
     pub const HOLDER_OFFSET: usize = std::mem::offset_of!(Entry, target);
 
+    /// An entry that depends only on the receiver's shape.
     pub const fn new(shape: ShapeId, action: Action, slot: Slot) -> Entry {
         Entry { shape, action, accepts: Types::ANY, hits: 0, slot, epoch: 0, chain: std::ptr::null(), target: 0 }
     }
@@ -59,16 +69,19 @@ impl Entry {
         Entry { chain, epoch: unsafe { *chain }, ..self }
     }
 
+    /// Limits the values that a store may write.
     #[inline]
     pub fn accepting(self, accepts: Types) -> Entry {
         Entry { accepts, ..self }
     }
 
+    /// Names the object on the prototype chain that has the slot.
     #[inline]
     pub fn held_by(self, holder: Gc<Object>) -> Entry {
         Entry { target: holder.address() as u64, ..self }
     }
 
+    /// Names the shape that an `Add` moves to.
     #[inline]
     pub fn leading_to(self, shape: ShapeId) -> Entry {
         Entry { target: shape.0.into(), ..self }
@@ -94,6 +107,7 @@ impl Entry {
         self.chain.is_null() || unsafe { *self.chain } == self.epoch
     }
 
+    /// The guard: whether the entry holds for a receiver of this shape.
     #[inline(always)]
     pub fn matches(&self, shape: ShapeId) -> bool {
         self.shape == shape && self.chain_holds()
@@ -133,6 +147,7 @@ impl Entry {
         true
     }
 
+    /// Whether it reads or overwrites a slot of the receiver itself.
     #[inline(always)]
     pub fn is_own_slot(&self) -> bool {
         matches!(self.action, Action::Load | Action::Replace)

@@ -6,16 +6,19 @@ use surmise_object::{Indexing, Key, Types, Value};
 use crate::PropertySite;
 
 bitflags::bitflags! {
+    /// What a computed access has met, besides elements that were there.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     #[repr(transparent)]
     pub struct KeyedFlags: u8 {
         /// An index was beyond the elements.
         const OUT_OF_BOUNDS = 1;
+        /// An element was a hole.
         const HOLE = 1 << 1;
         /// An index came in double form.
         const DOUBLE_INDEX = 1 << 2;
         /// The key was a name, and always the one in `key`.
         const ONE_NAME = 1 << 3;
+        /// The key was a name, and not always the same.
         const MANY_NAMES = 1 << 4;
         /// Something came that has no fast path.
         const GENERIC = 1 << 5;
@@ -26,6 +29,7 @@ bitflags::bitflags! {
     }
 }
 
+/// The inline cache of an access with a computed key.
 #[derive(Debug)]
 #[repr(C)]
 pub struct KeyedSite {
@@ -34,12 +38,14 @@ pub struct KeyedSite {
     /// Meaningful with [`KeyedFlags::ONE_NAME`].
     pub key: Key,
     indexings: u32,
+    /// What else it has met.
     pub flags: KeyedFlags,
     /// The values that were stored under an index.
     pub values: Types,
 }
 
 impl KeyedSite {
+    /// Records a receiver's kind of elements.
     #[inline(always)]
     pub fn note_indexing(&mut self, indexing: Indexing) {
         self.indexings |= 1 << indexing as u8;
@@ -99,11 +105,13 @@ impl KeyedSite {
         self.named = PropertySite::default();
     }
 
+    /// Whether it has met more than one name.
     #[inline(always)]
     pub fn has_many_names(&self) -> bool {
         self.flags.contains(KeyedFlags::MANY_NAMES)
     }
 
+    /// How many shapes it has met.
     pub fn state(&self) -> CacheState {
         if self.flags.intersects(KeyedFlags::MANY_NAMES | KeyedFlags::GENERIC) || self.named.is_megamorphic() {
             return CacheState::Megamorphic;

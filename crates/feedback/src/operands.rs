@@ -11,11 +11,13 @@ impl Operands {
     /// Arithmetic on a symbol only throws, so there its bit is free to say that a result was no int32.
     const OVERFLOW: Types = Types::SYMBOL;
 
+    /// Records operands of these types.
     #[inline(always)]
     pub fn note(&mut self, types: Types) {
         self.0 |= types;
     }
 
+    /// Records one operand.
     #[inline(always)]
     pub fn note_value(&mut self, value: Value) {
         self.note(Types::of(value));
@@ -27,6 +29,7 @@ impl Operands {
         self.note(Some(Types::of(value)).filter(|&types| types != Types::SYMBOL).unwrap_or(Types::ANY));
     }
 
+    /// Records what the operation gave.
     #[inline(always)]
     pub fn note_result(&mut self, result: Value) {
         if result.is_number() && !result.is_int() {
@@ -34,6 +37,7 @@ impl Operands {
         }
     }
 
+    /// Whether nothing has been recorded.
     #[inline]
     pub fn never_ran(self) -> bool {
         self.0.is_empty()

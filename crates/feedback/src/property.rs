@@ -29,6 +29,7 @@ impl Default for PropertySite {
 }
 
 impl PropertySite {
+    /// How many shapes it has met.
     pub fn state(&self) -> CacheState {
         match &self.more {
             Some(more) if more.megamorphic => CacheState::Megamorphic,
@@ -38,11 +39,13 @@ impl PropertySite {
         }
     }
 
+    /// Whether it has given up on entries of its own.
     #[inline(always)]
     pub fn is_megamorphic(&self) -> bool {
         self.more.as_ref().is_some_and(|more| more.megamorphic)
     }
 
+    /// The cases that it holds.
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {
         let first = Some(&self.first).filter(|entry| entry.action != Action::None);
         first.into_iter().chain(self.more.iter().flat_map(|more| &more.entries))

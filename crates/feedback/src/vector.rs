@@ -40,12 +40,15 @@ pub struct EntrySite {
     pub code: Value,
     /// Where that code starts.
     pub address: usize,
+    /// Code for it is on its way.
     pub compiling: bool,
 }
 
 /// A slot operand, with the type of what it points at.
 pub trait SiteSlot: Copy {
+    /// What the slot holds.
     type Site;
+    /// In bytes, from the start of the vector.
     fn offset(self) -> usize;
 }
 
@@ -97,6 +100,7 @@ pub struct SlotLayout {
 }
 
 impl SlotLayout {
+    /// Finds the slots that a function's instructions name.
     pub fn of(function: &Function) -> SlotLayout {
         let mut slots = Vec::new();
         for instr in &function.code {
@@ -128,16 +132,19 @@ pub struct Vector {
 }
 
 impl Vector {
+    /// A vector in which nothing has run.
     pub fn new(layout: &SlotLayout) -> Vector {
         let words: Box<[u64]> = vec![0; layout.words].into();
         Vector { sites: Sites(Box::into_raw(words).cast()), layout: layout.clone() }
     }
 
+    /// The way to its slots.
     #[inline(always)]
     pub fn sites(&self) -> Sites {
         self.sites
     }
 
+    /// The memory that it takes.
     #[inline]
     pub fn bytes(&self) -> usize {
         self.layout.words * 8

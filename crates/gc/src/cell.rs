@@ -7,11 +7,15 @@ use std::ptr::{self, NonNull};
 #[repr(C, align(8))]
 #[derive(Debug)]
 pub struct Header {
+    /// Free for the heap's user.
     pub word: Cell<u32>,
     /// Zero means "not a cell yet": conservative scanning passes it over.
     pub kind: Cell<u8>,
+    /// What the write barrier tests.
     pub age: Cell<Age>,
+    /// Free for the heap's user.
     pub flags: Cell<u8>,
+    /// Free for the heap's user.
     pub extra: Cell<u8>,
 }
 
@@ -27,6 +31,7 @@ pub enum Age {
     Remembered = 2,
 }
 
+/// The address of a cell.
 pub type CellPtr = NonNull<Header>;
 
 /// The byte that fills dead cells under [`Heap::set_stress`](crate::Heap::set_stress).

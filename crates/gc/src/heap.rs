@@ -28,10 +28,13 @@ pub(crate) const BUMPS_OFFSET: usize = offset_of!(Heap, bumps);
 #[repr(C)]
 #[derive(Clone, Copy, Default, Debug)]
 pub struct Bump {
+    /// The next free address.
     pub cursor: usize,
+    /// The end of the free run.
     pub limit: usize,
 }
 
+/// A heap's sizes and counts.
 #[derive(Clone, Copy, PartialEq, Eq, Default, Debug)]
 pub struct Stats {
     /// The cells that survived the last collection.
@@ -42,7 +45,9 @@ pub struct Stats {
     pub young_bytes: usize,
     /// Obtained from the operating system, though not necessarily resident.
     pub mapped_bytes: usize,
+    /// How many have finished.
     pub minor_collections: u64,
+    /// How many have finished.
     pub full_collections: u64,
 }
 
@@ -201,6 +206,7 @@ impl Heap {
         self.spend(0);
     }
 
+    /// The most bytes that it should hold.
     pub fn limit(&self) -> usize {
         self.policy.limit
     }
@@ -309,10 +315,12 @@ impl Heap {
         self.policy.stress = on;
     }
 
+    /// Whether it asks for collections all the time.
     pub fn is_stressed(&self) -> bool {
         self.policy.stress
     }
 
+    /// Its sizes and counts.
     pub fn stats(&self) -> Stats {
         Stats {
             live_bytes: self.policy.cell_bytes(),

@@ -26,17 +26,20 @@ impl Interrupt {
         self.0.swap(Self::RAISED, Ordering::AcqRel);
     }
 
+    /// Whether somebody wants attention.
     #[inline]
     pub fn is_raised(&self) -> bool {
         self.load() == Self::RAISED
     }
 
+    /// Lowers it. The word then holds `stack_limit`, so one comparison can test both.
     #[inline]
     pub fn reset(&self, stack_limit: usize) {
         // A swap, so that whatever was written before the raise being cleared is visible afterwards.
         self.0.swap(stack_limit, Ordering::AcqRel);
     }
 
+    /// The word: the stack limit, or all ones while it is raised.
     #[inline(always)]
     pub fn load(&self) -> usize {
         self.0.load(Ordering::Relaxed)

@@ -12,10 +12,12 @@ const SLICE_ALLOWANCE: usize = 2 * MIB;
 const STRESS_NURSERY: usize = 8 << 10;
 const STRESS_MINORS_PER_FULL: u32 = 3;
 
+/// How much of the heap a collection looks at.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Collection {
     /// Frees only cells allocated since the last collection.
     Minor,
+    /// All cells.
     Full,
 }
 

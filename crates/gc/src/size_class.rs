@@ -58,6 +58,7 @@ impl SizeClass {
         if bytes <= LARGEST { Some(SizeClass(CLASS_BY_WORDS[bytes.div_ceil(8)])) } else { None }
     }
 
+    /// The size of its cells.
     #[inline(always)]
     pub const fn bytes(self) -> usize {
         let even = (self.index() + 2) * 8;

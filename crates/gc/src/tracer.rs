@@ -28,11 +28,13 @@ pub struct Tracer {
 unsafe impl Send for Tracer {}
 
 impl Tracer {
+    /// Which kind of collection this is.
     #[inline]
     pub fn kind(&self) -> Collection {
         self.kind
     }
 
+    /// Whether old cells are visited too.
     #[inline]
     pub fn is_full(&self) -> bool {
         self.kind == Collection::Full

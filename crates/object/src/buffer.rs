@@ -15,16 +15,19 @@ pub struct Bytes {
 }
 
 impl Gc<Bytes> {
+    /// How many items it has.
     #[inline]
     pub fn len(self) -> usize {
         self.len
     }
 
+    /// Whether its length is zero.
     #[inline]
     pub fn is_empty(self) -> bool {
         self.len == 0
     }
 
+    /// The first byte.
     #[inline]
     pub fn data(self) -> *mut u8 {
         self.tail()
@@ -47,6 +50,7 @@ impl Store {
         Ok(unsafe { std::slice::from_raw_parts_mut(items, len) })
     }
 
+    /// A cell of `len` zeros.
     pub fn new_bytes(&mut self, len: usize) -> Gc<Bytes> {
         let bytes = self.allocate::<Bytes>(Kind::Bytes, len);
         // SAFETY: the cell is fresh.
@@ -59,26 +63,40 @@ impl Store {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum Scalar {
+    /// `i8`
     Int8,
+    /// `u8`
     Uint8,
+    /// `u8`, to which numbers are rounded and clamped.
     Uint8Clamped,
+    /// `i16`
     Int16,
+    /// `u16`
     Uint16,
+    /// `i32`
     Int32,
+    /// `u32`
     Uint32,
+    /// `f32`
     Float32,
+    /// `f64`
     Float64,
+    /// A float of half precision.
     Float16,
+    /// `i64`, as a BigInt.
     BigInt64,
+    /// `u64`, as a BigInt.
     BigUint64,
 }
 
 impl Scalar {
+    /// Whether its values are BigInts.
     #[inline]
     pub fn is_bigint(self) -> bool {
         matches!(self, Scalar::BigInt64 | Scalar::BigUint64)
     }
 
+    /// The size of one element.
     pub const fn bytes(self) -> usize {
         match self {
             Scalar::Int8 | Scalar::Uint8 | Scalar::Uint8Clamped => 1,
@@ -112,6 +130,7 @@ impl Buffer {
         self.bytes.filter(|cell| cell.kind() == Kind::Bytes).map(|cell| unsafe { cell.cast() })
     }
 
+    /// Whether its memory has been taken away.
     #[inline(always)]
     pub fn is_detached(&self) -> bool {
         self.data.is_null()
@@ -126,6 +145,7 @@ impl Buffer {
 
 /// Memory that several engines see. It never moves or shrinks.
 pub trait SharedBytes: Any + Send + Sync {
+    /// Its length now.
     fn byte_length(&self) -> usize;
 
     /// What is allocated, in bytes.
@@ -148,10 +168,15 @@ impl Trace for Buffer {
 /// be resized nor shared; fast paths then trust `data` and `length` for as long as the buffer is attached.
 #[repr(C)]
 pub struct View {
+    /// The first element.
     pub data: *mut u8,
+    /// In elements, unless it tracks its buffer's.
     pub length: usize,
+    /// What it is a view of.
     pub buffer: Gc<Instance<Buffer>>,
+    /// Where in the buffer it starts.
     pub byte_offset: usize,
+    /// The type of its elements.
     pub scalar: Scalar,
     /// The length follows a resizable buffer's.
     pub tracks_length: bool,

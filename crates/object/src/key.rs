@@ -4,6 +4,7 @@ use surmise_gc::Header;
 
 use crate::{Gc, Kind, ShapeId, Store, Str, Value};
 
+/// A symbol, or a private name.
 #[repr(C)]
 pub struct Symbol {
     header: Header,
@@ -14,6 +15,7 @@ impl Symbol {
     const PRIVATE: u8 = 1;
     const REGISTERED: u8 = 2;
 
+    /// The text that it was made with.
     #[inline]
     pub fn description(&self) -> Option<Gc<Str>> {
         self.description
@@ -31,6 +33,7 @@ impl Symbol {
         self.header.extra.get() == Symbol::REGISTERED
     }
 
+    /// Records that `Symbol.for` has made it.
     #[inline]
     pub fn mark_registered(&self) {
         self.header.extra.set(Symbol::REGISTERED);
@@ -38,6 +41,7 @@ impl Symbol {
 }
 
 impl Store {
+    /// A symbol unlike any other.
     pub fn new_symbol(&mut self, description: Option<Gc<Str>>) -> Gc<Symbol> {
         let symbol = self.allocate::<Symbol>(Kind::Symbol, 0);
         symbol.header.word.set(ShapeId::SYMBOL.0);
@@ -46,6 +50,7 @@ impl Store {
         symbol
     }
 
+    /// A symbol that names a private member.
     pub fn new_private_name(&mut self, description: Option<Gc<Str>>) -> Gc<Symbol> {
         let symbol = self.new_symbol(description);
         symbol.header.extra.set(Symbol::PRIVATE);
@@ -59,10 +64,12 @@ impl Store {
 pub struct Key(pub(crate) Value);
 
 impl Key {
+    /// The highest array index.
     pub const MAX_INDEX: u32 = u32::MAX - 1;
     /// Equal to no property's key.
     pub const NONE: Key = Key(Value::UNDEFINED);
 
+    /// The key of an element.
     #[inline(always)]
     pub fn index(index: u32) -> Key {
         debug_assert!(index <= Key::MAX_INDEX);
@@ -85,26 +92,31 @@ impl Key {
         }
     }
 
+    /// The array index, if it is one.
     #[inline(always)]
     pub fn as_index(self) -> Option<u32> {
         self.0.as_int().map(|index| index as u32)
     }
 
+    /// The interned name, if it is neither an index nor a symbol.
     #[inline(always)]
     pub fn as_string(self) -> Option<Gc<Str>> {
         self.0.as_string()
     }
 
+    /// The symbol or private name, if it is one.
     #[inline(always)]
     pub fn as_symbol(self) -> Option<Gc<Symbol>> {
         self.0.as_symbol()
     }
 
+    /// Whether it is a private name.
     #[inline]
     pub fn is_private(self) -> bool {
         self.as_symbol().is_some_and(|symbol| symbol.is_private())
     }
 
+    /// Equal keys have equal bits.
     #[inline(always)]
     pub fn bits(self) -> u64 {
         self.0.bits()

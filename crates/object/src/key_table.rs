@@ -8,10 +8,14 @@ use crate::shards::Shards;
 use crate::{Key, Types, Value, Watchpoint};
 
 bitflags::bitflags! {
+    /// What may be done with a property, and what its slot holds.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub struct Attributes: u8 {
+        /// It may be assigned.
         const WRITABLE = 1;
+        /// `for`-`in` lists it.
         const ENUMERABLE = 1 << 1;
+        /// It may be deleted or redefined.
         const CONFIGURABLE = 1 << 2;
         /// The slot holds a cell of two values: the getter and the setter.
         const ACCESSOR = 1 << 3;
@@ -49,6 +53,7 @@ impl Field {
         })
     }
 
+    /// The types that it may hold.
     #[inline]
     pub fn representation(&self) -> Types {
         self.representation.get()

@@ -15,27 +15,32 @@ pub struct Values {
 }
 
 impl Gc<Values> {
+    /// How many items it has.
     #[inline(always)]
     pub fn len(self) -> usize {
         self.header.word.get() as usize
     }
 
+    /// Whether its length is zero.
     #[inline]
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
 
+    /// All the values.
     #[inline(always)]
     pub fn as_slice<'a>(self) -> &'a [Value] {
         // SAFETY: the header counts the values that follow it.
         unsafe { std::slice::from_raw_parts(self.tail(), self.len()) }
     }
 
+    /// One value. Panics if the index is out of range.
     #[inline(always)]
     pub fn get(self, index: usize) -> Value {
         self.as_slice()[index]
     }
 
+    /// Stores one value. Panics if the index is out of range.
     #[inline(always)]
     pub fn set(self, store: &mut Store, index: usize, value: Value) {
         assert!(index < self.len());
@@ -64,6 +69,7 @@ impl Gc<Values> {
 }
 
 impl Store {
+    /// A cell of `count` holes.
     #[inline(always)]
     pub fn new_values(&mut self, count: usize) -> Gc<Values> {
         let cell = self.allocate::<Values>(Kind::Values, count.max(1) * size_of::<Value>());
@@ -71,6 +77,7 @@ impl Store {
         cell
     }
 
+    /// A cell with a copy of the values.
     #[inline]
     pub fn new_values_from(&mut self, values: &[Value]) -> Gc<Values> {
         let cell = self.new_values(values.len());
@@ -108,15 +115,18 @@ impl<T: Word> Default for List<T> {
 }
 
 impl<T: Word> List<T> {
+    /// An empty list, which has no cell yet.
     pub fn new() -> Self {
         Self::default()
     }
 
+    /// An empty one, with room for `capacity`.
     #[inline]
     pub fn with_capacity(store: &mut Store, capacity: usize) -> Self {
         List { items: Some(store.new_values(capacity)), ..Self::default() }
     }
 
+    /// A list with a copy of the items.
     pub fn from_slice(store: &mut Store, items: &[T]) -> Self {
         let mut list = Self::default();
         list.extend(store, items);
@@ -127,11 +137,13 @@ impl<T: Word> List<T> {
         self.items.map_or(std::ptr::dangling_mut(), Gc::tail)
     }
 
+    /// Adds an item at the end.
     #[inline(always)]
     pub fn push(&mut self, store: &mut Store, item: T) {
         self.extend(store, &[item]);
     }
 
+    /// Adds items at the end.
     #[inline(always)]
     pub fn extend(&mut self, store: &mut Store, more: &[T]) {
         let needed = self.len + more.len();
@@ -177,12 +189,14 @@ impl<T: Word> List<T> {
         }
     }
 
+    /// Takes the last item.
     pub fn pop(&mut self) -> Option<T> {
         let last = self.last().copied()?;
         self.truncate(self.len - 1);
         Some(last)
     }
 
+    /// Keeps only the first `len`.
     pub fn truncate(&mut self, len: usize) {
         if len < self.len {
             // SAFETY: the range is inside the list, and zero is the hole.

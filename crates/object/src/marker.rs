@@ -20,6 +20,7 @@ impl Marker {
         self.place.load(Ordering::Relaxed)
     }
 
+    /// Records where the engine is.
     #[inline(always)]
     pub fn set(&self, place: u64) {
         self.place.store(place, Ordering::Relaxed);
@@ -64,6 +65,7 @@ impl Store {
         self.shapes.births = Some(Box::new(Births { marker, by_id: Vec::new() }));
     }
 
+    /// Where the engine is running, if it is observed.
     #[inline(always)]
     pub fn marker(&self) -> Option<&Arc<Marker>> {
         self.shapes.births.as_ref().map(|births| &births.marker)

@@ -12,12 +12,15 @@ use crate::{Gc, Kind, Object, Str, Value, Watch, Watchpoint};
 
 const BUSY_OWNERS: usize = 7;
 
+/// A heap, with the shapes and interned strings of what lives in it.
 #[repr(C)]
 pub struct Store {
+    /// Where its cells are.
     pub heap: Heap,
     pub(crate) unit_strings: [Option<Gc<Str>>; 256],
     pub(crate) shapes: Shapes,
     pub(crate) atoms: Atoms,
+    /// Tells long work when to give up.
     pub watch: Watch,
     pub(crate) cycle: Option<Box<Cycle>>,
     /// The addresses of some large objects, and how many of their slots have been remembered one by one.
@@ -66,6 +69,7 @@ impl Store {
         }
     }
 
+    /// The write barrier for storing `value`, which is skipped if that is no pointer.
     #[inline(always)]
     pub fn barrier_for<T>(&mut self, owner: Gc<T>, value: Value) {
         if value.is_cell() {

@@ -12,6 +12,7 @@ use surmise_gc::Header;
 use crate::short::copy_bytes;
 use crate::{Abandoned, Bytes, Gc, Indexing, Key, Kind, ShapeId, Store, StrBuilder, Units, Visitor, Watch};
 
+/// A string: flat, a rope, or a slice of another.
 #[repr(C)]
 pub struct Str {
     header: Header,
@@ -44,11 +45,13 @@ impl Str {
     pub(crate) const INDEX: u8 = 8;
     const LINKED: u8 = 16;
 
+    /// In UTF-16 units.
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.len.get() as usize
     }
 
+    /// Whether its length is zero.
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
@@ -254,6 +257,7 @@ impl Gc<Str> {
         }
     }
 
+    /// Whether both have the same units. It may flatten them.
     #[inline(always)]
     pub fn equals(self, store: &mut Store, other: Gc<Str>) -> bool {
         self == other || (self.may_equal(other) && store.regardless(|store| self.same_units(store, other)))
@@ -373,6 +377,7 @@ impl Store {
         self.new_flat(parts)
     }
 
+    /// A string with a copy of the text.
     #[inline]
     pub fn new_string(&mut self, text: &str) -> Gc<Str> {
         if text.is_ascii() {
@@ -406,6 +411,7 @@ impl Store {
         Some(rope)
     }
 
+    /// A range of a string's units, which may share its memory.
     pub fn substring(&mut self, string: Gc<Str>, range: Range<usize>) -> Gc<Str> {
         if range == (0..string.len()) {
             return string;

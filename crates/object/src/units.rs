@@ -8,7 +8,9 @@ use crate::short::{copy_bytes, order_bytes, same_bytes};
 /// The code units of a string. The wide form may hold text that would fit the narrow one.
 #[derive(Clone, Copy, Debug)]
 pub enum Units<'a> {
+    /// One byte for each unit.
     Latin1(&'a [u8]),
+    /// Any units, lone surrogates included.
     Utf16(&'a [u16]),
 }
 
@@ -24,16 +26,19 @@ macro_rules! with_units {
 }
 
 impl<'a> Units<'a> {
+    /// In UTF-16 units.
     #[inline(always)]
     pub fn len(self) -> usize {
         with_units!(self, |units| units.len())
     }
 
+    /// Whether its length is zero.
     #[inline]
     pub fn is_empty(self) -> bool {
         self.len() == 0
     }
 
+    /// One unit, unless the index is out of range.
     #[inline(always)]
     pub fn get(self, index: usize) -> Option<u16> {
         match self {
@@ -42,6 +47,7 @@ impl<'a> Units<'a> {
         }
     }
 
+    /// A part. Panics if the range is out of bounds.
     #[inline(always)]
     pub fn slice(self, range: Range<usize>) -> Units<'a> {
         match self {
@@ -50,11 +56,13 @@ impl<'a> Units<'a> {
         }
     }
 
+    /// The units, in order.
     #[inline]
     pub fn iter(self) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + 'a {
         (0..self.len()).map(move |index| self.get(index).unwrap_or_default())
     }
 
+    /// Whether every unit is below 256.
     #[inline(always)]
     pub fn fits_latin1(self) -> bool {
         match self {
@@ -149,7 +157,9 @@ impl Ord for Units<'_> {
 /// Text under construction. It stays narrow for as long as it can.
 #[derive(Clone, Debug)]
 pub enum StrBuilder {
+    /// One byte for each unit.
     Latin1(Vec<u8>),
+    /// Any units, lone surrogates included.
     Utf16(Vec<u16>),
 }
 
@@ -160,11 +170,13 @@ impl Default for StrBuilder {
 }
 
 impl StrBuilder {
+    /// An empty one, with room for `capacity`.
     #[inline]
     pub fn with_capacity(capacity: usize) -> Self {
         StrBuilder::Latin1(Vec::with_capacity(capacity))
     }
 
+    /// The text so far.
     #[inline]
     pub fn units(&self) -> Units<'_> {
         match self {
@@ -173,16 +185,19 @@ impl StrBuilder {
         }
     }
 
+    /// In UTF-16 units.
     #[inline]
     pub fn len(&self) -> usize {
         self.units().len()
     }
 
+    /// Whether its length is zero.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
+    /// Keeps only the first `len`.
     pub fn truncate(&mut self, len: usize) {
         match self {
             StrBuilder::Latin1(units) => units.truncate(len),
@@ -190,6 +205,7 @@ impl StrBuilder {
         }
     }
 
+    /// Appends one unit.
     #[inline(always)]
     pub fn push_unit(&mut self, unit: u16) {
         match self {
@@ -199,6 +215,7 @@ impl StrBuilder {
         }
     }
 
+    /// Appends a character, as one unit or two.
     pub fn push_code_point(&mut self, code_point: u32) {
         match char::from_u32(code_point) {
             Some(c) => self.push(Units::Utf16(c.encode_utf16(&mut [0; 2]))),
@@ -206,6 +223,7 @@ impl StrBuilder {
         }
     }
 
+    /// Appends Rust text.
     #[inline]
     pub fn push_str(&mut self, text: &str) {
         if text.is_ascii() {
@@ -215,6 +233,7 @@ impl StrBuilder {
         }
     }
 
+    /// Appends units.
     #[inline(always)]
     pub fn push(&mut self, more: Units<'_>) {
         match more {

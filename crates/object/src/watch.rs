@@ -25,7 +25,9 @@ pub enum End {
 #[derive(Clone, Debug)]
 pub struct Watch {
     interrupt: Arc<Interrupt>,
+    /// Another thread has asked for a stop.
     pub requested: Arc<AtomicBool>,
+    /// When time is up.
     pub deadline: Option<Instant>,
     is_ignored: bool,
 }
@@ -50,14 +52,17 @@ impl Watch {
         Watch { interrupt, requested: Arc::default(), deadline: None, is_ignored: false }
     }
 
+    /// Whether another thread has asked for a stop.
     pub fn is_requested(&self) -> bool {
         self.requested.load(Ordering::Relaxed)
     }
 
+    /// Whether time is up.
     pub fn is_overdue(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
+    /// Whether long work should end now.
     #[inline]
     pub fn says_stop(&self) -> bool {
         self.interrupt.is_raised() && self.has_reason()
@@ -68,6 +73,7 @@ impl Watch {
         !self.is_ignored && (self.is_requested() || self.is_overdue())
     }
 
+    /// Fails if long work should end now.
     #[inline]
     pub fn check(&self) -> Result<(), Abandoned> {
         if self.says_stop() { Err(Abandoned) } else { Ok(()) }

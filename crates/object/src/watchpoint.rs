@@ -32,15 +32,18 @@ impl Assumptions {
         Assumptions(Arc::new(Flag { witness: marker.cloned(), ..Flag::default() }))
     }
 
+    /// What broke them, if that was recorded.
     pub fn breach(&self) -> Option<Breach> {
         self.0.breach.get().copied()
     }
 
+    /// Whether the code that made them must no longer run.
     #[inline]
     pub fn are_broken(&self) -> bool {
         self.0.is_broken.load(Ordering::Relaxed)
     }
 
+    /// Breaks them.
     #[inline]
     pub fn invalidate(&self) {
         self.0.is_broken.store(true, Ordering::Relaxed);
@@ -61,11 +64,13 @@ pub struct Watchpoint {
 }
 
 impl Watchpoint {
+    /// Whether the fact has stopped being true.
     #[inline]
     pub fn has_fired(&self) -> bool {
         self.fired.get()
     }
 
+    /// Makes `assumptions` break when it fires.
     pub fn watch(&self, assumptions: &Assumptions) {
         let mut watchers = self.watchers.borrow_mut();
         if watchers.last().is_some_and(|last| Arc::ptr_eq(&last.0, &assumptions.0)) {
@@ -80,6 +85,7 @@ impl Watchpoint {
         watchers.push(assumptions.clone());
     }
 
+    /// Breaks all that watch it.
     pub fn fire(&self) {
         self.fired.set(true);
         for watcher in self.watchers.take() {

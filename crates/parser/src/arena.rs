@@ -62,12 +62,15 @@ pub struct List<T> {
 }
 
 impl<T> List<T> {
+    /// The list of nothing.
     pub const EMPTY: Self = List { start: 0, len: 0, item: PhantomData };
 
+    /// The number of items.
     pub fn len(self) -> usize {
         self.len as usize
     }
 
+    /// Whether it has no items.
     pub fn is_empty(self) -> bool {
         self.len == 0
     }

@@ -22,6 +22,7 @@ pub struct LazyFunction {
 }
 
 impl LazyFunction {
+    /// What is known without parsing it again.
     pub fn info(&self) -> &FunctionInfo {
         &self.record().info
     }
@@ -31,6 +32,7 @@ impl LazyFunction {
         self.record().name.map(|name| self.outline.names.text(name))
     }
 
+    /// The text that it is part of.
     pub fn source(&self) -> &Source {
         &self.outline.source
     }

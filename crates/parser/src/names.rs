@@ -8,7 +8,9 @@ use hashbrown::{DefaultHashBuilder, HashTable};
 /// Text in one of the engine's two forms. The parser gives `Utf16` only where Latin-1 cannot hold the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Text<'a> {
+    /// One byte for each unit.
     Latin1(&'a [u8]),
+    /// Any units, lone surrogates included.
     Utf16(&'a [u16]),
 }
 
@@ -30,7 +32,7 @@ macro_rules! well_known {
         const WELL_KNOWN: &[&[u8]] = &[$($text.as_bytes()),*];
 
         impl Name {
-            $(pub const $name: Name = Name::find_well_known($text.as_bytes()).unwrap();)*
+            $(#[doc = concat!("`", $text, "`, which is the same name in every tree.")] pub const $name: Name = Name::find_well_known($text.as_bytes()).unwrap();)*
         }
     };
 }

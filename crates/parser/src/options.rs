@@ -8,6 +8,7 @@ pub type RegExpValidator<'a> = &'a dyn Fn(Text, Text) -> Result<(), String>;
 /// Told now and then about how many bytes the work has taken so far. If it answers `false`, the work ends in an error.
 pub type Supervisor<'a> = &'a dyn Fn(usize) -> bool;
 
+/// The limits and callbacks of one parse.
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
     /// The lowest stack address that parsing may reach, give or take a few kilobytes.
@@ -16,6 +17,7 @@ pub struct Options<'a> {
     pub validate_regexp: Option<RegExpValidator<'a>>,
     /// Parse a script or eval code as strict. For direct eval, this is the strictness of the caller.
     pub strict: bool,
+    /// Can stop a parse that takes too long or too much memory.
     pub supervisor: Option<Supervisor<'a>>,
 }
 
@@ -47,9 +49,12 @@ pub(crate) fn stack_address() -> usize {
 /// The arguments of `Function` or of one of its async and generator siblings.
 #[derive(Clone, Copy, Debug)]
 pub struct DynamicFunction<'a> {
+    /// It is written with `async`.
     pub is_async: bool,
+    /// It is written with `*`.
     pub is_generator: bool,
     /// Joined with commas.
     pub parameters: &'a [Text<'a>],
+    /// The last argument.
     pub body: Text<'a>,
 }

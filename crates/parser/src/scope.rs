@@ -8,33 +8,48 @@ use crate::arena::{Id, List};
 use crate::ast::{FunctionId, FunctionKind};
 use crate::names::Name;
 
+/// Names a [`Scope`].
 pub type ScopeId = Id<Scope>;
+/// Names a [`Binding`].
 pub type BindingId = Id<Binding>;
+/// Names a [`Reference`].
 pub type RefId = Id<Reference>;
 
+/// What opened a scope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ScopeKind {
     /// Has no bindings: what a script declares is global.
     Script,
+    /// Holds what a module declares and imports.
     Module,
     /// Holds the lexical declarations of eval code, and its variables too if it is strict.
     Eval,
+    /// Holds the parameters, and the body's declarations unless those have a `FunctionBody`.
     Function(FunctionKind),
     /// The body of a function whose parameters contain expressions.
     FunctionBody,
+    /// A class's `static { … }`.
     StaticBlock,
     /// A block, or the head of a loop.
     Block,
+    /// The cases of a `switch`.
     Switch,
+    /// Holds the parameter of a `catch`.
     Catch,
+    /// The body of a `with`.
     With,
+    /// Holds a class's own name.
     Class,
+    /// Holds a class's private names.
     ClassBody,
 }
 
+/// A region of code with bindings of its own.
 #[derive(Clone, Copy, Debug)]
 pub struct Scope {
+    /// What opened it.
     pub kind: ScopeKind,
+    /// The scope around it.
     pub parent: Option<ScopeId>,
     /// The size of its environment; it has none if this is zero.
     pub slot_count: u32,
@@ -47,6 +62,7 @@ pub struct Scope {
     pub functions: List<HoistedFunction>,
     /// It directly holds a `using` or `await using` declaration.
     pub has_using: bool,
+    /// It directly holds an `await using` declaration.
     pub has_await_using: bool,
     pub(crate) first_binding: Option<BindingId>,
     pub(crate) last_binding: Option<BindingId>,
@@ -59,17 +75,22 @@ pub struct Scope {
 }
 
 impl Scope {
+    /// Whether any of its bindings lives on the heap.
     pub fn has_environment(&self) -> bool {
         self.slot_count != 0
     }
 }
 
+/// A function declaration, which takes effect on entry to its scope.
 #[derive(Clone, Copy, Debug)]
 pub struct HoistedFunction {
+    /// What gets the closure.
     pub binding: BindingId,
+    /// The function.
     pub function: FunctionId,
 }
 
+/// What declared a binding, and so how it starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BindingKind {
     /// Starts as `undefined`, or as a copy of [`Binding::initial_value`].
@@ -80,9 +101,11 @@ pub enum BindingKind {
     Let,
     /// Also a `using` declaration, and a class's view of its own name. Assignment throws.
     Const,
+    /// A name in a parameter list.
     Parameter,
     /// `simple` if the parameter is a plain identifier, which a `var` may redeclare.
     CatchParameter {
+        /// It is a plain identifier.
         simple: bool,
     },
     /// Its slot is for the linker to fill. Assignment throws.
@@ -92,34 +115,45 @@ pub enum BindingKind {
     FunctionName,
     /// Starts as the arguments object. If that is `mapped`, every parameter has a slot.
     Arguments {
+        /// Its elements alias the parameters.
         mapped: bool,
     },
     /// Starts as the receiver: uninitialized in a derived constructor, which always has this binding, and
     /// `undefined` in a module.
     This,
+    /// Starts as `new.target`.
     NewTarget,
     /// Starts as the callee's home object.
     HomeObject,
     /// Starts as the callee, for `super()`.
     ActiveFunction,
+    /// Holds the object of a `with`.
     WithObject,
     /// Starts as an empty object without a prototype, on which sloppy direct eval declares its variables.
     VarObject,
     /// Starts as a fresh private name, described by the binding's name, `#` included.
     PrivateName {
+        /// What it names.
         kind: PrivateKind,
+        /// It belongs to the class and not to its instances.
         is_static: bool,
     },
     /// See [`ClassMember::stash`](crate::ast::ClassMember::stash).
     Stash,
 }
 
+/// What a private name stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PrivateKind {
+    /// `#x = …`
     Field,
+    /// `#x() {}`
     Method,
+    /// Only `get #x() {}`.
     Getter,
+    /// Only `set #x(value) {}`.
     Setter,
+    /// Both halves of an accessor.
     GetterAndSetter,
 }
 
@@ -130,17 +164,23 @@ pub enum Mutability {
     Constant,
     /// A `var` that is `undefined` until its only assignment runs, at most once. Any other value is final.
     AssignedOnce,
+    /// It may change at any time.
     Mutable,
 }
 
+/// A declared name, or a hidden variable that the language needs.
 #[derive(Clone, Copy, Debug)]
 pub struct Binding {
+    /// As it is written, or a spelling that no identifier has if it is hidden.
     pub name: Name,
+    /// What declared it.
     pub kind: BindingKind,
+    /// The scope that holds it.
     pub scope: ScopeId,
     /// Its place in its scope's environment, if an inner function, direct eval, a mapped arguments object or
     /// another module can see it.
     pub slot: Option<u32>,
+    /// How its value can change.
     pub mutability: Mutability,
     /// Some use checks that it is initialized, so it must be marked uninitialized on each entry to its scope.
     pub needs_tdz: bool,
@@ -161,6 +201,7 @@ pub struct Binding {
 /// One use of a name.
 #[derive(Clone, Copy, Debug)]
 pub struct Reference {
+    /// The name that is used.
     pub name: Name,
     /// `None` for a global.
     pub binding: Option<BindingId>,
@@ -168,6 +209,7 @@ pub struct Reference {
     pub needs_tdz_check: bool,
     /// The objects of [`Ast::dynamic_objects`](crate::Ast::dynamic_objects) may have the name, and come first.
     pub dynamic: bool,
+    /// The scope in which it is used.
     pub scope: ScopeId,
     /// Its offset in the source.
     pub position: u32,
@@ -184,6 +226,7 @@ impl Reference {
         self.access == Access::Declare
     }
 
+    /// Whether it assigns.
     pub fn is_write(&self) -> bool {
         self.access >= Access::WriteOnce
     }
@@ -207,27 +250,36 @@ pub(crate) enum Access {
 /// Where a `var` lives that is not simply a binding of the scope that declares it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VarTarget {
+    /// A binding of an enclosing scope.
     Binding(BindingId),
     /// A property of the var object that this hidden binding holds.
     VarObject {
+        /// The hidden binding.
         object: BindingId,
+        /// The property.
         name: Name,
     },
+    /// A property of the global object.
     Global(Name),
 }
 
 /// Something that a script, or sloppy eval code, declares outside itself before it runs. Each name occurs once.
 #[derive(Clone, Copy, Debug)]
 pub struct TopLevelDeclaration {
+    /// What is declared.
     pub name: Name,
+    /// What declares it.
     pub kind: TopLevelKind,
     /// Always global for a script. A `Binding` exists already, so only a function has anything to do there.
     pub target: VarTarget,
+    /// Its offset in the source.
     pub position: u32,
 }
 
+/// What made a [`TopLevelDeclaration`].
 #[derive(Clone, Copy, Debug)]
 pub enum TopLevelKind {
+    /// `var`
     Var,
     /// The last declaration of the name.
     Function(FunctionId),
@@ -236,5 +288,6 @@ pub enum TopLevelKind {
     BlockFunctionVar,
     /// Also a class.
     Let,
+    /// `const`
     Const,
 }

@@ -23,24 +23,34 @@ pub struct Ast {
 
 /// A script, a module or eval code.
 pub struct Program {
+    /// Owns all the nodes.
     pub ast: Ast,
+    /// What it was parsed as.
     pub kind: ProgramKind,
+    /// It is strict code.
     pub strict: bool,
+    /// Its outermost scope.
     pub scope: ScopeId,
+    /// Its statements.
     pub body: List<StmtId>,
     /// In source order. References to these names resolve as if the program had not declared them.
     pub declarations: Vec<TopLevelDeclaration>,
 }
 
+/// The goal that a program was parsed for.
 #[derive(Debug)]
 pub enum ProgramKind {
+    /// A classic script.
     Script,
+    /// A module, with its imports and exports.
     Module(Module),
+    /// The argument of `eval`.
     Eval,
 }
 
 /// A lazy function, parsed again.
 pub struct ParsedFunction {
+    /// Owns all the nodes.
     pub ast: Ast,
     /// Its code is [`FunctionCode::Parsed`].
     pub function: FunctionId,
@@ -54,14 +64,17 @@ impl Ast {
         size_of::<Outline>() + 3 * source.bytes().len() + size_of_val(&**functions) + size_of_val(&**free_names)
     }
 
+    /// The text that was parsed.
     pub fn source(&self) -> &Source {
         &self.outline.source
     }
 
+    /// How a name is spelled.
     pub fn text(&self, name: Name) -> Text<'_> {
         self.names.text(name)
     }
 
+    /// How many different names there are.
     pub fn name_count(&self) -> usize {
         self.names.len()
     }

@@ -20,7 +20,7 @@ pub fn prefetch(address: *const i8) {
         target_arch = "x86_64" => {
             use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
             // SAFETY: a prefetch never faults.
-            unsafe { _mm_prefetch::<_MM_HINT_T0>(address) }
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(address.addr())) }
         }
         target_arch = "aarch64" => {
             // SAFETY: a prefetch never faults.

@@ -39,10 +39,12 @@ impl CharSet {
         Self(ranges)
     }
 
+    /// The first and last member of each run, in order.
     pub fn ranges(&self) -> &[(u32, u32)] {
         &self.0
     }
 
+    /// Whether the character is a member.
     pub fn contains(&self, code_point: u32) -> bool {
         self.overlaps(code_point, code_point)
     }

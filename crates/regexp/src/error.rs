@@ -7,36 +7,67 @@ use std::{error::Error, fmt};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum SyntaxError {
+    /// `[b-a]`
     ClassRangeOutOfOrder,
+    /// `(?<a>)(?<a>)`
     DuplicateGroupName,
+    /// A backslash ends the pattern.
     EscapeAtEnd,
+    /// `a{1`, in a Unicode pattern.
     IncompleteQuantifier,
+    /// `[(]`, with the `v` flag.
     InvalidCharacterInClass,
+    /// `[\d-a]`, in a Unicode pattern.
     InvalidClass,
+    /// `[\p{Unknown}]`
     InvalidClassPropertyName,
+    /// `\01`, in a Unicode pattern.
     InvalidDecimalEscape,
+    /// `\q`, in a Unicode pattern.
     InvalidEscape,
+    /// `(?-:a)`
     InvalidFlagGroup,
+    /// A letter is unknown or repeated, or `u` comes with `v`.
     InvalidFlags,
+    /// `(?a)`
     InvalidGroup,
+    /// `(?<1>)`
     InvalidGroupName,
+    /// `\k` without a name after it.
     InvalidNamedReference,
+    /// `\p{Unknown}`
     InvalidPropertyName,
+    /// A quantifier follows a lookaround that may not have one.
     InvalidQuantifier,
+    /// `[a&&b--c]`, with the `v` flag.
     InvalidSetOperation,
+    /// `\u{110000}`
     InvalidUnicodeEscape,
+    /// `}` or `]` by itself, in a Unicode pattern.
     LoneQuantifierBrackets,
+    /// `(?i--m:a)`
     MultipleFlagDashes,
+    /// `[^\q{ab}]`
     NegatedClassWithStrings,
+    /// `*a`
     NothingToRepeat,
+    /// `a{2,1}`
     QuantifierOutOfOrder,
+    /// `(?ii:a)`
     RepeatedFlag,
+    /// Groups or classes nest beyond the limit.
     TooDeep,
+    /// The pattern would compile to more than the limit.
     TooLarge,
+    /// There are more groups than the limit.
     TooManyCaptures,
+    /// `(?<a>)\k<b>`
     UnknownGroupName,
+    /// `a)`
     UnmatchedParenthesis,
+    /// `[a`
     UnterminatedClass,
+    /// `(a`
     UnterminatedGroup,
 }
 

@@ -8,13 +8,21 @@ bitflags::bitflags! {
     /// A pattern's flags. They display in the order of `RegExp.prototype.flags`.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Flags: u8 {
+        /// `d`
         const HAS_INDICES = 1;
+        /// `g`
         const GLOBAL = 1 << 1;
+        /// `i`
         const IGNORE_CASE = 1 << 2;
+        /// `m`
         const MULTILINE = 1 << 3;
+        /// `s`
         const DOT_ALL = 1 << 4;
+        /// `u`
         const UNICODE = 1 << 5;
+        /// `v`
         const UNICODE_SETS = 1 << 6;
+        /// `y`
         const STICKY = 1 << 7;
     }
 }

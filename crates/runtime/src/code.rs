@@ -11,6 +11,7 @@ use crate::*;
 
 /// What all closures and contexts of one function share.
 pub struct Code {
+    /// What is known without compiling it.
     pub template: Arc<Template>,
     /// The template's name, once a script has needed it.
     name: Option<Gc<Str>>,
@@ -30,7 +31,9 @@ impl Trace for Retained {
     }
 }
 
+/// A function's bytecode, linked to the heap.
 pub struct Body {
+    /// The instructions and their tables.
     pub function: Function,
     /// A list of keys or of elements is a [`Values`] cell.
     pub constants: Gc<Values>,
@@ -42,10 +45,12 @@ pub struct Body {
 }
 
 impl Body {
+    /// Which registers matter where. It is worked out at first use.
     pub fn liveness(&self) -> &Liveness {
         self.liveness.get_or_init(|| Liveness::of(&self.function))
     }
 
+    /// An entry of the constants, as a value.
     pub fn constant(&self, index: Const) -> Value {
         self.constants.get(index.index())
     }
@@ -94,6 +99,7 @@ pub(crate) fn site_at(template: &Template, context: ContextId, position: u32, pc
 }
 
 impl Vm {
+    /// Wraps a function that may not be compiled yet.
     pub fn new_code(&mut self, template: Arc<Template>, source: Option<Gc<Boxed<Retained>>>) -> Gc<Boxed<Code>> {
         self.new_boxed(Code { template, name: None, body: None, source, private_contexts: 0 })
     }
@@ -154,6 +160,7 @@ impl Vm {
         }
     }
 
+    /// A function's initial `name`.
     #[inline]
     pub fn function_name(&mut self, code: Gc<Boxed<Code>>) -> Gc<Str> {
         code.name.unwrap_or_else(|| {
@@ -162,6 +169,7 @@ impl Vm {
         })
     }
 
+    /// The interned string for text from the compiler.
     pub fn intern_text(&mut self, text: &Text) -> Gc<Str> {
         self.intern_units(match text {
             Text::Latin1(units) => Units::Latin1(units),
@@ -171,6 +179,7 @@ impl Vm {
 }
 
 impl Code {
+    /// The value that an instruction names.
     #[inline(always)]
     pub fn immediate(immediate: Immediate) -> Value {
         const {

@@ -13,31 +13,42 @@ use crate::*;
 /// The result is [`Value::EXCEPTION`] if the function threw.
 pub type EntryPoint = unsafe extern "C" fn(vm: *mut Vm, window: *const Value, count: usize, new_target: Value) -> Value;
 
+/// A function together with one set of feedback. Optimized code belongs to one.
 #[repr(C)]
 pub struct Context {
+    /// What a call runs: the interpreter, or optimized code.
     pub entry: EntryPoint,
     /// The fields from here to `overlaps` repeat what the interpreter needs on each call, once there has been one.
     pub start: *const Instr,
+    /// The first of the function's constants.
     pub constants: *const Value,
+    /// The feedback.
     pub vector: Vector,
+    /// The realm that it belongs to.
     pub realm: Gc<Boxed<Realm>>,
     /// Calls and loop iterations left, by their weights, until the interpreter next stops to count.
     pub fuel: i32,
+    /// A copy of the function's, for the paths that calls take.
     pub parameter_count: u16,
+    /// A copy of the function's, for the paths that calls take.
     pub register_count: u16,
     /// The interpreter can call the function without leaving its loop, with the arguments in place.
     pub overlaps: bool,
+    /// A copy of the function's, for the paths that calls take.
     pub kind: FunctionKind,
     /// How many closures have had this context, up to 255.
     pub closures: u8,
     /// Its optimized code is standing aside, so that the interpreter can collect feedback.
     pub is_paused: bool,
+    /// The shape of its closures.
     pub closure_shape: ShapeId,
+    /// What events call it.
     pub id: ContextId,
     /// A site that has called it this often gets a context of its own for it.
     pub splits_after: u32,
     /// If it belongs to one call site, the context of the closures that are called there.
     pub family: Option<Gc<Boxed<Context>>>,
+    /// The function.
     pub code: Gc<Boxed<Code>>,
     /// The fuel that has been handed out so far.
     pub heat: u32,
@@ -57,6 +68,7 @@ pub struct Context {
 /// How the optimizer's bets on one instruction have gone.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Failures {
+    /// How many there have been.
     pub count: u8,
     /// A guess that rested on no feedback may have been wrong.
     pub guessed_wrong: bool,
@@ -97,6 +109,7 @@ impl Context {
         (-(back.0 >> 3)).min(Context::CALL_FUEL)
     }
 
+    /// Whether it has been called.
     #[inline(always)]
     pub fn has_run(&self) -> bool {
         !self.start.is_null()
@@ -114,6 +127,7 @@ impl Context {
         ratio.max(1).saturating_mul(Context::CALL_FUEL as u32)
     }
 
+    /// The way to its feedback slots.
     #[inline(always)]
     pub fn sites(&self) -> Sites {
         self.vector.sites()
@@ -131,10 +145,12 @@ impl Context {
         code::site_at(&self.code.template, self.id, self.code.body().function.position(pc), pc)
     }
 
+    /// Where the function starts, for an event.
     pub fn locate_start(&self) -> Site {
         code::site_at(&self.code.template, self.id, self.code.template.span.start, Pc(0))
     }
 
+    /// The position of one of its instructions.
     #[inline]
     pub fn pc_of(&self, instr: *const Instr) -> Pc {
         Pc(((instr as usize - self.start as usize) / size_of::<Instr>()) as u32)

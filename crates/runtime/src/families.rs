@@ -7,11 +7,15 @@ use crate::{BinaryOp, UnaryOp};
 /// The right-hand operand.
 #[derive(Clone, Copy)]
 pub enum Second {
+    /// In a register.
     Register(Reg),
+    /// In the instruction itself.
     Int(i32),
+    /// Among the function's constants.
     Constant(Const),
 }
 
+/// Takes apart an arithmetic or bitwise instruction with two operands.
 #[inline(always)]
 pub fn binary_parts(instr: &Instr) -> Option<(BinaryOp, Dst, Reg, Second, TypeSlot)> {
     macro_rules! parts {
@@ -31,6 +35,7 @@ pub fn binary_parts(instr: &Instr) -> Option<(BinaryOp, Dst, Reg, Second, TypeSl
     }
 }
 
+/// Takes apart a numeric instruction with one operand.
 #[inline(always)]
 pub fn unary_parts(instr: &Instr) -> Option<(UnaryOp, Dst, Reg, TypeSlot)> {
     macro_rules! parts {
@@ -46,14 +51,21 @@ pub fn unary_parts(instr: &Instr) -> Option<(UnaryOp, Dst, Reg, TypeSlot)> {
 
 /// A comparison fused with a jump.
 pub struct Branch {
+    /// The comparison.
     pub op: Comparison,
+    /// The result for which it jumps.
     pub when: bool,
+    /// The left operand.
     pub a: Reg,
+    /// The right operand.
     pub b: Second,
+    /// Where it jumps.
     pub to: Jump,
+    /// Where the operands' types are recorded.
     pub slot: TypeSlot,
 }
 
+/// Takes apart a comparison that jumps.
 #[inline(always)]
 pub fn branch_parts(instr: &Instr) -> Option<Branch> {
     macro_rules! parts {

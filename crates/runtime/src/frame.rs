@@ -11,6 +11,7 @@ use crate::*;
 pub struct ValueStack {
     /// The first free word, whenever anything but a fast path is running.
     pub top: *mut Value,
+    /// How far ordinary calls may fill it.
     pub end: *mut Value,
     memory: Box<[MaybeUninit<Value>]>,
 }
@@ -39,14 +40,17 @@ impl ValueStack {
 /// The header of an interpreter frame. The registers follow it.
 #[repr(C, align(8))]
 pub struct Frame {
+    /// The frame that called it.
     pub caller: *mut Frame,
     /// The running instruction, whenever anything but a fast path is running.
     pub pc: *const Instr,
+    /// The function, with its feedback.
     pub context: Gc<Boxed<Context>>,
     /// `undefined` in a plain call.
     pub new_target: Value,
     /// The arguments as they were passed, in a function that keeps them.
     pub arguments: *const Value,
+    /// How many arguments were passed.
     pub argument_count: u32,
     /// Returning from this frame leaves the interpreter's loop.
     pub is_entry: bool,
@@ -55,13 +59,16 @@ pub struct Frame {
 }
 
 impl Frame {
+    /// The size of the header, in values.
     pub const WORDS: usize = size_of::<Frame>() / size_of::<Value>();
 
+    /// The address of the first register.
     #[inline(always)]
     pub fn registers(frame: *mut Frame) -> *mut Value {
         frame.wrapping_add(1).cast()
     }
 
+    /// The address of one register.
     #[inline(always)]
     pub fn register(frame: *mut Frame, reg: Reg) -> *mut Value {
         Frame::registers(frame).wrapping_add(reg.index())
@@ -73,7 +80,9 @@ const _: () = assert!(Frame::WORDS + 2 <= surmise_bytecode::Args::RESERVED as us
 /// What optimized code keeps on the native stack while it calls out.
 #[repr(C)]
 pub struct OptimizedFrame {
+    /// The frame that called it.
     pub caller: *mut Frame,
+    /// Where it last called out.
     pub position: *const InlinedPosition,
     /// The code's cell, so that it stays alive.
     pub code: Value,
@@ -81,6 +90,7 @@ pub struct OptimizedFrame {
 
 /// A place in optimized code, in terms of the functions that were inlined there.
 pub struct InlinedPosition {
+    /// The instruction, in the innermost function.
     pub position: Position,
     /// Null in the outermost function.
     pub caller: *const InlinedPosition,
@@ -89,7 +99,9 @@ pub struct InlinedPosition {
 /// An instruction of a running function.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Position {
+    /// The function, with its feedback.
     pub context: Gc<Boxed<Context>>,
+    /// The instruction.
     pub pc: Pc,
 }
 

@@ -39,6 +39,7 @@ impl Vm {
         site.first.holder().filter(|holder| holder.shape_id() == site.first.shape)
     }
 
+    /// Reads a global variable, and fills the site's cache.
     pub fn load_global(&mut self, site: &mut PropertySite, name: Key, missing_is_undefined: bool) -> JsResult {
         if let Some((holder, property)) =
             self.global_binding(name).filter(|(_, property)| !property.attributes.contains(Attributes::ACCESSOR))
@@ -64,6 +65,7 @@ impl Vm {
         }
     }
 
+    /// Assigns a global variable, and fills the site's cache.
     pub fn store_global(&mut self, site: &mut PropertySite, name: Key, value: Value, strict: bool) -> JsResult<()> {
         match self.global_binding(name) {
             Some((holder, property)) if holder.slot(property.slot).is_hole() => {

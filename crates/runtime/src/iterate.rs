@@ -121,6 +121,7 @@ impl Iter {
         Ok(())
     }
 
+    /// All the values that are left.
     pub fn collect(self, vm: &mut Vm) -> JsResult<List> {
         let mut values = List::new();
         self.for_each(vm, |vm, value| {
@@ -143,6 +144,7 @@ impl Vm {
         self.operand_error(value, "is not iterable")
     }
 
+    /// Starts to iterate, as `for`-`of` does.
     #[inline(always)]
     pub fn iterate(&mut self, iterable: Value) -> JsResult<Iter> {
         if self.is_plain_array(iterable) {
@@ -201,6 +203,7 @@ impl Vm {
             .into())
     }
 
+    /// The result of `next` as an object, or a `TypeError`.
     #[inline]
     pub fn expect_iterator_result(&mut self, result: Value) -> JsResult<Gc<Object>> {
         result
@@ -256,8 +259,11 @@ impl QuickStep {
 /// What a collection's iterator gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Yields {
+    /// The keys or indices.
     Keys,
+    /// The values.
     Values,
+    /// Pairs of both.
     Entries,
 }
 
@@ -265,7 +271,9 @@ pub enum Yields {
 pub struct ArrayIterator {
     /// `None` once it has finished.
     pub source: Option<Gc<Object>>,
+    /// The next index.
     pub position: u64,
+    /// What a script gets of each element.
     pub yields: Yields,
 }
 

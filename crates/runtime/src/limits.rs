@@ -10,8 +10,11 @@ use crate::*;
 /// Why a script was ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
+    /// The heap limit was reached.
     OutOfMemory,
+    /// The deadline has passed.
     TimedOut,
+    /// An [`InterruptHandle`] was used.
     Interrupted,
 }
 
@@ -69,6 +72,7 @@ const GRACE: usize = 1 << 20;
 const MOST_OVERDRAFT: usize = 3;
 
 impl Vm {
+    /// The way for another thread to stop a script.
     pub fn interrupt_handle(&self) -> InterruptHandle {
         InterruptHandle { requested: self.watch.requested.clone(), interrupt: self.interrupt.clone() }
     }
@@ -78,11 +82,13 @@ impl Vm {
         self.watch.deadline = deadline;
     }
 
+    /// Sets the most bytes that scripts may keep alive.
     pub fn set_heap_limit(&mut self, bytes: usize) {
         self.limits.heap = bytes;
         self.heap.set_limit(bytes);
     }
 
+    /// The most bytes that scripts may keep alive.
     pub fn heap_limit(&self) -> usize {
         self.limits.heap
     }

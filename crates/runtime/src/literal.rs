@@ -23,6 +23,7 @@ impl Vm {
         self.new_object_of_shape(shape, &values)
     }
 
+    /// `{ value, done }`
     pub fn new_iterator_result(&mut self, value: Value, done: bool) -> Gc<Object> {
         static NAMES: [&str; 2] = ["value", "done"];
         self.new_record(&NAMES, [value, done.into()])

@@ -5,13 +5,14 @@ use crate::{Key, Store, trace_fields};
 macro_rules! key_tables {
     ($($(#[$doc:meta])* $table:ident($make:expr) { $($field:ident = $text:literal,)* })*) => {$(
         $(#[$doc])*
-        pub struct $table { $(pub $field: Key,)* }
+        pub struct $table { $(#[doc = concat!("`", $text, "`")] pub $field: Key,)* }
 
         impl $table {
             pub(crate) fn new(store: &mut Store) -> $table {
                 $table { $($field: $make(store, $text),)* }
             }
 
+            /// The key with this text, if the table has it.
             pub fn named(&self, text: &str) -> Option<Key> {
                 match text {
                     $($text => Some(self.$field),)*

@@ -2,6 +2,7 @@
 
 use crate::*;
 
+/// The body of a function written in Rust.
 pub type NativeFn = fn(&mut Vm, &Args) -> JsResult;
 
 /// Advances an iterator as its `next` method would, but makes no result object. `None` is the end.
@@ -27,18 +28,21 @@ impl Args {
         Args { window, count, new_target }
     }
 
+    /// The function that was called.
     #[inline(always)]
     pub fn callee(&self) -> Gc<Object> {
         // SAFETY: the window starts with the function that was called.
         unsafe { self.window.read().assume() }
     }
 
+    /// The receiver.
     #[inline(always)]
     pub fn this(&self) -> Value {
         // SAFETY: the promise made to `new`.
         unsafe { self.window.add(1).read() }
     }
 
+    /// The arguments.
     #[inline(always)]
     pub fn all(&self) -> &[Value] {
         // SAFETY: the promise made to `new`.
@@ -57,11 +61,13 @@ impl Args {
         self.all().get(index).copied().unwrap_or_default()
     }
 
+    /// How many arguments were passed.
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.count
     }
 
+    /// Whether there are none.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.count == 0
@@ -82,19 +88,26 @@ impl Args {
 /// The one description of a native function.
 #[derive(Clone, Copy)]
 pub struct Builtin {
+    /// Its `name`, and its key as a member.
     pub name: &'static str,
     /// Goes before the name in the `name` property.
     pub prefix: &'static str,
+    /// Its `length`.
     pub length: u8,
+    /// Its body.
     pub call: NativeFn,
+    /// Whether `new` may be used on it.
     pub constructs: bool,
+    /// What the optimizer knows it as.
     pub intrinsic: Option<Intrinsic>,
+    /// The shortcut for loops, if it is an iterator's `next`.
     pub step: Option<StepFn>,
     /// A shortcut for `step`.
     pub quick_step: Option<QuickStepFn>,
 }
 
 impl Builtin {
+    /// A plain function.
     pub const fn new(name: &'static str, length: u8, call: NativeFn) -> Builtin {
         Builtin { name, prefix: "", length, call, constructs: false, intrinsic: None, step: None, quick_step: None }
     }
@@ -127,11 +140,13 @@ impl Builtin {
         Builtin { quick_step: Some(step), ..self }
     }
 
+    /// Makes it known to the optimizer.
     #[inline]
     pub const fn intrinsic(self, intrinsic: Intrinsic) -> Builtin {
         Builtin { intrinsic: Some(intrinsic), ..self }
     }
 
+    /// Puts a word before its name.
     #[inline]
     pub const fn prefixed(self, prefix: &'static str) -> Builtin {
         Builtin { prefix, ..self }
@@ -140,20 +155,25 @@ impl Builtin {
 
 /// The payload of a native function.
 pub struct Native {
+    /// What it does.
     pub builtin: &'static Builtin,
+    /// The realm that it belongs to.
     pub realm: Gc<Boxed<Realm>>,
+    /// Its state, or `undefined`.
     pub captured: Value,
 }
 
 trace_fields!(Native { realm, captured });
 
 impl Native {
+    /// The value as a native function, if it is one.
     #[inline(always)]
     pub fn of(value: Value) -> Option<Gc<Instance<Native>>> {
         // SAFETY: the kind has this payload.
         value.as_cell().filter(|cell| cell.kind() == Kind::Native).map(|cell| unsafe { cell.cast() })
     }
 
+    /// What the optimizer knows the value as, if anything.
     #[inline(always)]
     pub fn intrinsic_of(value: Value) -> Option<Intrinsic> {
         Native::of(value)?.builtin.intrinsic
@@ -161,6 +181,7 @@ impl Native {
 }
 
 impl Vm {
+    /// A function object for a built-in, in the current realm.
     pub fn new_native(&mut self, builtin: &'static Builtin) -> Gc<Object> {
         self.new_native_closure(builtin, Value::UNDEFINED)
     }

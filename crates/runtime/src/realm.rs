@@ -4,17 +4,23 @@ use surmise_bytecode::FunctionKind;
 
 use crate::*;
 
+/// A global object, and the standard objects that go with it.
 pub struct Realm {
     standard: [Option<Gc<Object>>; Standard::ALL.len()],
+    /// Its global object.
     pub global: Gc<Object>,
     /// A dictionary of the `let`, `const` and `class` declarations of scripts. A binding is the hole until it is
     /// initialized, and a `const` is not writable.
     pub lexicals: Gc<Object>,
     /// `{}`
     pub object_shape: ShapeId,
+    /// `[]`
     pub array_shape: ShapeId,
+    /// The first shape of a plain function.
     pub closure_shape: ShapeId,
+    /// The first shape of a function written in Rust.
     pub native_shape: ShapeId,
+    /// What it knows about its regular expressions.
     pub regexps: regexp::RegExpState,
     pub(crate) protocols: protocol::Protocols,
     /// Shapes that are found once and then kept, by the address of a static that names them.
@@ -66,6 +72,7 @@ impl Realm {
 }
 
 impl Vm {
+    /// Another global object, with standard objects of its own.
     pub fn new_realm(&mut self) -> Gc<Boxed<Realm>> {
         self.single_realm.fire();
         self.load_cache.clear();
@@ -74,6 +81,7 @@ impl Vm {
         realm
     }
 
+    /// Runs `body` with another realm as the current one.
     #[inline(always)]
     pub fn in_realm<T>(&mut self, realm: Gc<Boxed<Realm>>, body: impl FnOnce(&mut Vm) -> T) -> T {
         let outer = std::mem::replace(&mut self.realm, realm);

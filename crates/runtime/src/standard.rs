@@ -5,9 +5,10 @@ macro_rules! standard_objects {
         /// Names one of a realm's standard objects. Each is made at first use from its
         /// [`Definition`](crate::Definition).
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Standard { $($name),* }
+        pub enum Standard { $(#[doc = concat!("`%", stringify!($name), "%`")] $name),* }
 
         impl Standard {
+            /// Every one, in the order of their numbers.
             pub const ALL: &[Standard] = &[$(Standard::$name),*];
         }
     };

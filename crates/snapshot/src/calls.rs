@@ -6,27 +6,34 @@ use surmise_runtime::*;
 
 use crate::{Known, Snapshot, Subject};
 
+/// What a call site has called.
 #[derive(Clone, Copy, Debug)]
 pub enum CallTarget {
+    /// This one function.
     Exactly(Known),
     /// Any closure with this context.
     Family(Subject),
 }
 
+/// What a call site has recorded.
 #[derive(Clone, Debug)]
 pub struct CallProfile {
+    /// The call has not been reached.
     pub never_ran: bool,
     /// With the number of calls of each, commonest first.
     pub targets: SmallVec<[(CallTarget, u32); 2]>,
     /// There were too many targets, so only the dominant ones are listed.
     pub has_others: bool,
+    /// How often it has run.
     pub calls: u32,
+    /// The types that it has given.
     pub results: Types,
 }
 
 /// A helper with the feedback of one call site.
 #[derive(Clone, Copy, Debug)]
 pub struct PrivateCallee {
+    /// The function, with its feedback.
     pub subject: Subject,
     /// The site keeps it busy enough to deserve code of its own.
     pub is_busy: bool,
@@ -35,21 +42,36 @@ pub struct PrivateCallee {
 /// What kind of function a known value is.
 #[derive(Clone, Debug)]
 pub enum Callee {
+    /// A function with bytecode.
     Closure(Subject),
+    /// A built-in that the optimizer knows.
     Intrinsic(Intrinsic),
-    Bound { target: Known, this: Known, arguments: Vec<Known> },
+    /// The result of `bind`.
+    Bound {
+        /// The function that is called.
+        target: Known,
+        /// Its receiver.
+        this: Known,
+        /// What goes before the call's own arguments.
+        arguments: Vec<Known>,
+    },
+    /// Anything else.
     Other,
 }
 
 /// The object that `new` starts with, for as long as the constructor's `prototype` is this one.
 #[derive(Clone, Copy, Debug)]
 pub struct Instantiation {
+    /// What the object inherits from.
     pub prototype: Known,
+    /// Its first shape.
     pub shape: ShapeId,
+    /// How many slots it has room for in itself.
     pub inline_slots: u8,
 }
 
 impl Snapshot<'_> {
+    /// What a call site has recorded.
     pub fn call_profile(&mut self, subject: Subject, slot: CallSlot) -> CallProfile {
         const DOMINANT_SHARE: f32 = 0.15;
         let site = subject.context().site(slot);
@@ -73,6 +95,7 @@ impl Snapshot<'_> {
         Some(PrivateCallee { subject: self.subject(private), is_busy })
     }
 
+    /// What kind of function it is.
     pub fn callee(&mut self, function: Known) -> Callee {
         let Some(function) = function.present() else { return Callee::Other };
         if let Some(closure) = Closure::of(function) {
@@ -86,6 +109,7 @@ impl Snapshot<'_> {
         }
     }
 
+    /// What `new` starts with, if that can be relied on.
     pub fn instantiation(&mut self, constructor: Known) -> Option<Instantiation> {
         let constructor = Closure::object(Closure::of(constructor.present()?)?);
         let prototype = self

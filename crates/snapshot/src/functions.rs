@@ -12,6 +12,7 @@ use crate::{Known, Snapshot};
 pub struct Subject(pub(crate) Known);
 
 impl Subject {
+    /// The context's cell.
     pub fn cell(self) -> Known {
         self.0
     }
@@ -22,27 +23,38 @@ impl Subject {
     }
 }
 
+/// A function's code, and what its calls have passed.
 #[derive(Clone, Copy)]
 pub struct FunctionInfo<'vm> {
+    /// The function, with its feedback.
     pub subject: Subject,
+    /// Its instructions and tables.
     pub bytecode: &'vm Function,
+    /// Which registers matter where.
     pub liveness: &'vm Liveness,
+    /// What calling it does.
     pub kind: FunctionKind,
     /// The fuel that it has burned in the interpreter.
     pub heat: u32,
+    /// The types that its first arguments have had.
     pub argument_types: [Types; 8],
 }
 
+/// What an access with a computed key has recorded.
 #[derive(Clone, Debug)]
 pub struct KeyedProfile {
+    /// The kinds of elements that it has met.
     pub indexings: smallvec::SmallVec<[Indexing; 4]>,
+    /// What else it has met.
     pub flags: KeyedFlags,
+    /// The types that it has read or written.
     pub values: Types,
     /// The only name that has come.
     pub name: Option<Known>,
 }
 
 impl<'vm> Snapshot<'vm> {
+    /// Pins a context, so that it can be asked about.
     pub fn subject(&mut self, context: Gc<Boxed<Context>>) -> Subject {
         Subject(self.known(Value::cell(context)))
     }
@@ -52,6 +64,7 @@ impl<'vm> Snapshot<'vm> {
         cell.present()?.as_boxed::<Context>().map(|_| Subject(cell))
     }
 
+    /// What calling the function does.
     pub fn kind_of(&self, subject: Subject) -> FunctionKind {
         subject.context().kind
     }
@@ -77,10 +90,12 @@ impl<'vm> Snapshot<'vm> {
         }
     }
 
+    /// An entry of the function's constants.
     pub fn constant(&mut self, subject: Subject, index: Const) -> Known {
         self.known(subject.context().code.body().constant(index))
     }
 
+    /// How guesses about this instruction have failed before.
     pub fn failures(&self, subject: Subject, pc: Pc) -> Failures {
         let context = subject.context();
         let recorded = context.failures.iter().find(|failure| failure.0 == pc);
@@ -98,6 +113,7 @@ impl<'vm> Snapshot<'vm> {
         context.vector.is_broad(&context.code.body().function.code[pc.index()])
     }
 
+    /// The types that an operation has met.
     pub fn operands(&self, subject: Subject, slot: TypeSlot) -> Operands {
         *subject.context().site(slot)
     }
@@ -107,6 +123,7 @@ impl<'vm> Snapshot<'vm> {
         std::ptr::from_mut(subject.context().site(slot)) as usize
     }
 
+    /// What an access with a computed key has recorded.
     pub fn keyed(&mut self, subject: Subject, slot: KeyedSlot) -> KeyedProfile {
         let site = subject.context().site(slot);
         let name = site.flags.contains(KeyedFlags::ONE_NAME).then(|| site.key.to_value(self.vm));

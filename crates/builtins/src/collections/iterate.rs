@@ -11,6 +11,7 @@ pub struct CollectionIterator<V> {
     /// `None` once it has finished.
     source: Option<Gc<Instance<Table<V>>>>,
     cursor: Cursor,
+    /// What a script gets of each entry.
     pub yields: Yields,
 }
 
@@ -35,6 +36,7 @@ impl<V: Item> Iterator for CollectionIterator<V> {
 }
 
 impl<V> CollectionIterator<V> {
+    /// Starts before the first entry.
     pub fn new(source: Gc<Instance<Table<V>>>, yields: Yields) -> Self {
         CollectionIterator { source: Some(source), cursor: Cursor::default(), yields }
     }

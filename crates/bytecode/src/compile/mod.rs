@@ -32,6 +32,7 @@ use self::program::compile_program;
 use crate::template::Body;
 use crate::{Compiled, DynamicFunction, EvalSite, Function, ModuleInfo, Options, Source, SyntaxError, Template};
 
+/// Parses and checks a script, and compiles its top level. Its functions are compiled on demand.
 pub fn compile_script(source: &Source, options: &Options) -> Result<Compiled, SyntaxError> {
     compile_program(&surmise_parser::parse_script(source, options)?, None, false, options)
 }

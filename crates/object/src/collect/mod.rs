@@ -32,7 +32,9 @@ const MOST_ABANDONED_CLEARINGS: u32 = 8;
 pub enum Pace {
     /// For a few milliseconds, or until the script is to be stopped.
     Slice,
+    /// Until it is done, or the script is to be stopped.
     UntilStopped,
+    /// Until it is done, however long that takes.
     ToTheEnd,
 }
 

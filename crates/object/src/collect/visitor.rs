@@ -86,6 +86,7 @@ impl Visitor {
         self.is_verifying
     }
 
+    /// Keeps the cell alive, with all that it refers to.
     #[inline(always)]
     pub fn mark<T>(&mut self, cell: Gc<T>) {
         // SAFETY: a `Gc` is a live cell.
@@ -147,6 +148,7 @@ impl Visitor {
         unsafe { self.shapes.add(id.0 as usize).read() }
     }
 
+    /// Keeps the shape alive.
     #[inline(always)]
     pub fn mark_shape(&mut self, id: ShapeId) {
         if std::mem::replace(&mut self.last_shape, id) != id {
@@ -162,6 +164,7 @@ impl Visitor {
         }
     }
 
+    /// Whether the cell is known to survive.
     #[inline]
     pub fn is_marked<T>(&self, cell: Gc<T>) -> bool {
         // SAFETY: a `Gc` is a cell that no finished collection has found dead.

@@ -12,6 +12,7 @@ const MAX_COUNTDOWNS: usize = 8;
 /// The instructions that are compiled generically because of what their sites have met.
 #[derive(Default)]
 pub struct Doubts {
+    /// The instructions in question.
     pub sites: Vec<Origin>,
     /// The functions that hold them, and those through which these were inlined.
     pub subjects: Vec<Subject>,

@@ -11,20 +11,26 @@ use surmise_bytecode::{Instr, Pc, Reg, ResumeMode};
 
 use crate::*;
 
+/// Whether a coroutine can be resumed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum State {
+    /// It is on the stack.
     Running,
+    /// It waits to be resumed.
     Suspended,
+    /// It has returned or thrown.
     Finished,
 }
 
 /// Who resumes a coroutine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
+    /// Scripts resume it with `next`.
     Generator,
     /// Also a module.
     AsyncFunction,
+    /// Scripts queue requests to resume it.
     AsyncGenerator,
 }
 
@@ -39,11 +45,13 @@ enum Pause {
 
 /// The payload of every object that `Suspend` and `Resume` work on.
 pub struct Coroutine {
+    /// Whether it can be resumed.
     pub state: State,
     /// Whether it has been resumed at all.
     pub started: bool,
     /// What the driver keeps beside the frame, such as a promise or a queue.
     pub driver: Value,
+    /// Who resumes it.
     pub role: Role,
     pause: Pause,
     resume_at: Pc,
@@ -80,6 +88,7 @@ impl Coroutine {
         value.as_instance().expect("a coroutine was passed")
     }
 
+    /// The value as a coroutine, if it is one with this role.
     #[inline(always)]
     pub fn with_role(value: Value, role: Role) -> Option<Gc<Instance<Coroutine>>> {
         value.as_instance::<Coroutine>().filter(|coroutine| coroutine.role == role)
@@ -90,6 +99,7 @@ impl Coroutine {
         (self.state, self.started, self.pause) = (State::Running, true, Pause::Yield);
     }
 
+    /// Ends it without running any more of it.
     pub fn finish(&mut self) {
         (self.state, self.saved) = (State::Finished, None);
     }

@@ -11,6 +11,7 @@ pub struct Proxy {
 
 trace_fields!(Proxy { parts });
 
+/// Makes a proxy.
 pub fn new(vm: &mut Vm, target: Gc<Object>, handler: Gc<Object>) -> Gc<Instance<Proxy>> {
     static KINDS: [Kind; 2] = [Kind::Proxy, Kind::CallableProxy];
     let kind = &KINDS[usize::from(target.kind().is_callable())];

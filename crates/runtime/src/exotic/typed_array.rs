@@ -23,6 +23,7 @@ pub fn checked_span(vm: &mut Vm, view: &View) -> JsResult<Span> {
     })
 }
 
+/// An element, unless the index is out of range.
 #[inline(always)]
 pub fn get_element(store: &mut Store, view: &View, index: usize) -> Option<Value> {
     Span::of(view)?.get(store, index)

@@ -16,6 +16,7 @@ use crate::*;
 /// The arguments are in the caller's frame, where the collector sees them. [`Vm::running`] is the calling function.
 pub type Operation = fn(&mut Vm, &[Value]) -> JsResult;
 
+/// The function that carries out an operation.
 pub fn operation(op: RuntimeOp) -> Operation {
     match op {
         RuntimeOp::ToObject => |vm, args| vm.to_object(args[0]).map(Value::from),

@@ -3,6 +3,7 @@
 use super::nothing;
 use crate::*;
 
+/// What a scope with `using`, or a disposable stack, has to dispose of.
 #[derive(Default)]
 pub struct Resources {
     /// Three values for each resource: its receiver, its method or `undefined`, and its [`Timing`].
@@ -52,6 +53,7 @@ impl Vm {
         push(self, resources, Value::UNDEFINED, function, if is_async { Timing::Async } else { Timing::Sync });
     }
 
+    /// Keeps what a disposer threw, wrapped with any earlier error.
     pub fn record_disposal_error(&mut self, resources: Gc<Boxed<Resources>>, mut error: Value) {
         if let Some(suppressed) = resources.failure {
             let both = self.new_error(Standard::SuppressedErrorPrototype, "An error was suppressed during disposal");

@@ -9,7 +9,9 @@ use crate::*;
 /// What an import's `type` attribute asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ModuleKind {
+    /// Source text.
     JavaScript,
+    /// JSON, which becomes the default export.
     Json,
 }
 

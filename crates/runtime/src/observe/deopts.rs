@@ -19,11 +19,17 @@ const PATIENCE: u32 = 400;
 /// What a watchpoint stands for.
 #[derive(Clone, Copy)]
 pub enum Fact {
+    /// The prototype chain from this object keeps its properties.
     Chain(Gc<Object>),
+    /// The property keeps its value.
     Constant(Key),
+    /// The property stays.
     Present(Key),
+    /// The property holds only these types.
     Holds(Key, Types),
+    /// No prototype has elements.
     PlainHoles,
+    /// No buffer is detached.
     Attached,
 }
 

@@ -28,6 +28,7 @@ pub struct Run(u32);
 /// What optimized code must do at one instruction.
 #[derive(Clone, Copy, Debug)]
 pub struct Mark {
+    /// Which mark it is.
     pub id: MarkId,
     /// What the marker holds while it runs.
     pub word: u64,
@@ -36,6 +37,7 @@ pub struct Mark {
     /// At a varied site, the address of an `i32` to take one from. At zero, it calls
     /// [`Helper::Sample`](crate::helpers::Helper::Sample) with the word and with `subject`.
     pub countdown: Option<usize>,
+    /// The register whose value is looked at.
     pub subject: Option<Reg>,
 }
 

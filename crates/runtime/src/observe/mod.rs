@@ -35,8 +35,11 @@ const MAX_EVENTS: usize = 200_000;
 /// Work of the engine that belongs to no function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Activity {
+    /// Reading source text, or compiling it to bytecode.
     Parsing,
+    /// Collecting garbage.
     Collecting,
+    /// Optimizing, on the engine's own thread.
     Optimizing,
 }
 
@@ -151,6 +154,7 @@ impl Vm {
         Ok(())
     }
 
+    /// Whether time and sites are being recorded.
     #[inline(always)]
     pub fn is_observed(&self) -> bool {
         self.observer.is_some()

@@ -50,6 +50,7 @@ static EXECUTOR: Builtin = Builtin::new("", 2, |vm, args| {
 });
 
 impl Capability {
+    /// A new promise of any constructor, with the means to settle it.
     #[inline]
     pub fn new(vm: &mut Vm, constructor: Value) -> JsResult<Capability> {
         if constructor == vm.standard(Standard::Promise).into() {
@@ -84,6 +85,7 @@ impl Capability {
         }
     }
 
+    /// The promise.
     #[inline]
     pub fn promise(&self) -> Value {
         self.promise.into()

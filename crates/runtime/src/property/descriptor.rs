@@ -7,10 +7,12 @@ use crate::*;
 pub struct OwnProperty {
     /// The value, or with [`Attributes::ACCESSOR`] what [`Accessor::in_slot`] reads.
     pub slot: Value,
+    /// What may be done with it.
     pub attributes: Attributes,
 }
 
 impl OwnProperty {
+    /// A property that holds a value.
     #[inline]
     pub fn data(value: Value, attributes: Attributes) -> OwnProperty {
         OwnProperty { slot: value, attributes }
@@ -33,21 +35,25 @@ impl OwnProperty {
         (!self.attributes.contains(Attributes::ACCESSOR)).then_some(self.slot)
     }
 
+    /// Its getter and setter, if it has those.
     #[inline]
     pub fn accessor(self) -> Option<Accessor> {
         self.attributes.contains(Attributes::ACCESSOR).then(|| Accessor::in_slot(self.slot))
     }
 
+    /// Whether it may be assigned.
     #[inline]
     pub fn is_writable(self) -> bool {
         self.attributes.contains(Attributes::WRITABLE)
     }
 
+    /// Whether `for`-`in` lists it.
     #[inline]
     pub fn is_enumerable(self) -> bool {
         self.attributes.contains(Attributes::ENUMERABLE)
     }
 
+    /// Whether it may be deleted or redefined.
     #[inline]
     pub fn is_configurable(self) -> bool {
         self.attributes.contains(Attributes::CONFIGURABLE)
@@ -67,11 +73,17 @@ impl OwnProperty {
 /// A request to create or change a property.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Descriptor {
+    /// The field of this name, if it is present.
     pub value: Option<Value>,
+    /// The field of this name, if it is present.
     pub writable: Option<bool>,
+    /// The field of this name, if it is present.
     pub get: Option<Value>,
+    /// The field of this name, if it is present.
     pub set: Option<Value>,
+    /// The field of this name, if it is present.
     pub enumerable: Option<bool>,
+    /// The field of this name, if it is present.
     pub configurable: Option<bool>,
 }
 
@@ -89,16 +101,19 @@ impl From<OwnProperty> for Descriptor {
 }
 
 impl Descriptor {
+    /// A complete descriptor of a property that holds a value.
     #[inline]
     pub fn data(value: Value, attributes: Attributes) -> Descriptor {
         OwnProperty::data(value, attributes).into()
     }
 
+    /// Whether it has `get` or `set`.
     #[inline]
     pub fn is_accessor(&self) -> bool {
         self.get.is_some() || self.set.is_some()
     }
 
+    /// Whether it has `value` or `writable`.
     #[inline]
     pub fn is_data(&self) -> bool {
         self.value.is_some() || self.writable.is_some()
@@ -176,6 +191,7 @@ impl Descriptor {
         Ok(descriptor)
     }
 
+    /// As scripts see it.
     pub fn to_object(self, vm: &mut Vm) -> Gc<Object> {
         let Names { enumerable, configurable, value, writable, get, set, .. } = vm.names;
         let flag = |flag: Option<bool>| flag.map(Value::bool);
