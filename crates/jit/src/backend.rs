@@ -90,7 +90,7 @@ impl Backend {
         Ok(MachineCode { executable, lowered, time: started.elapsed(), _thunk: thunk })
     }
 
-    fn emit<T>(
+    pub fn emit<T>(
         &mut self,
         fill: impl FnOnce(&dyn TargetIsa, &mut ir::Function, &mut FunctionBuilderContext) -> T,
     ) -> Result<(Executable, T), Refusal> {

@@ -3,6 +3,7 @@
 mod backend;
 mod code;
 mod control;
+mod pattern;
 mod policy;
 mod private;
 mod queue;

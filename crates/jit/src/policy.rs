@@ -2,6 +2,9 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
+use surmise_regexp::Regex;
+use surmise_regexp::program::Encoding;
 
 use surmise_bytecode::{EntrySlot, Pc, Reg};
 use surmise_events::{Event, Topic};
@@ -10,7 +13,8 @@ use surmise_runtime::*;
 use surmise_snapshot::Snapshot;
 
 use crate::code::{self, History, Optimized};
-use crate::queue::{Compiler, Job, Outcome, Queue};
+use crate::pattern::PatternJob;
+use crate::queue::{Compiler, Job, Outcome, Queue, Work};
 use crate::repeats::Bets;
 use crate::review::{self, Doubts};
 use crate::stress::Stress;
@@ -45,6 +49,10 @@ const LONG_RUN_STOPS: u8 = 6;
 /// With this many jobs unfinished, a function must ask again later. The hottest ask most often, and their feedback
 /// is fresher by then.
 const MAX_WAITING: usize = 6;
+/// A pattern that finds this many jobs ahead of it is not compiled, so that a script cannot pile them up.
+const MAX_BACKLOG: usize = 256;
+/// The least that a compiled pattern takes: a page.
+const PATTERN_BYTES: usize = 4096;
 /// Building a graph holds up the script, so longer functions stay in the interpreter.
 const MAX_INSTRUCTIONS: usize = 30_000;
 /// Each loop may get code of its own for all the rest of the function, which would be quadratic in their number.
@@ -150,15 +158,20 @@ impl Jit {
             }
             Err(why) => return code::install(vm, owner, Err(why)),
         };
-        let in_background = self.mode == Mode::Background && !vm.must_repeat();
-        match self.queue.get_or_init(|| in_background.then(|| Queue::start(vm.interrupt.clone()).ok()).flatten()) {
+        match self.queue(vm) {
             Some(queue) => {
                 owner.edit_untraced().is_quick = job.graph.size() <= QUICK_NODES;
                 self.waiting.borrow_mut().push(owner);
-                queue.submit(job);
+                queue.submit(Work::Function(job));
             }
             None => code::install(vm, owner, self.compiler.borrow_mut().run(job).code),
         }
+    }
+
+    /// `None` if code is to be compiled on the engine's thread.
+    fn queue(&self, vm: &mut Vm) -> Option<&Queue> {
+        let in_background = self.mode == Mode::Background && !vm.must_repeat();
+        self.queue.get_or_init(|| in_background.then(|| Queue::start(vm.interrupt.clone()).ok()).flatten()).as_ref()
     }
 
     /// Puts off compiling a function for a moment, if it has just got private contexts for its helpers.
@@ -254,6 +267,19 @@ impl Tiering for Jit {
     fn deoptimize_now(&self, vm: &mut Vm, context: Gc<Boxed<Context>>) {
         self.finish_jobs(vm);
         control::discard_all(vm, context);
+    }
+
+    fn hot_pattern(&self, vm: &mut Vm, regex: &Arc<Regex>, encoding: Encoding) {
+        let job = PatternJob { regex: regex.clone(), encoding, interrupt: vm.interrupt.clone() };
+        if !job.is_worthwhile() || vm.stack_room() < STACK_NEEDED {
+            return;
+        }
+        vm.heap.charge(PATTERN_BYTES);
+        match self.queue(vm) {
+            Some(queue) if queue.backlog() < MAX_BACKLOG => queue.submit(Work::Pattern(job)),
+            Some(_) => {}
+            None => self.compiler.borrow_mut().run_pattern(job),
+        }
     }
 
     fn poll(&self, vm: &mut Vm) {

@@ -113,7 +113,8 @@ pub(crate) fn mixes_closures(context: Family) -> bool {
 pub(crate) fn offer_to_callers(family: Family, threshold: u32) -> bool {
     if family.family.is_none() && !family.splits() && is_helper(family) && mixed_sites(family, Input::Arguments, 0) > 0
     {
-        family.edit_untraced().splits_after = (threshold * BUSY_THRESHOLDS).div_ceil(family.fuel_per_call());
+        family.edit_untraced().splits_after =
+            threshold.saturating_mul(BUSY_THRESHOLDS).div_ceil(family.fuel_per_call());
     }
     family.splits()
 }

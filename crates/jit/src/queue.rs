@@ -1,6 +1,7 @@
 //! The compile thread, which starts with the first job.
 
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use surmise_optimizer::Graph;
 use surmise_runtime::{Assumptions, Interrupt};
 
 use crate::backend::{Backend, MachineCode, Refusal};
+use crate::pattern::PatternJob;
 
 pub(crate) struct Job {
     pub graph: Graph,
@@ -16,6 +18,23 @@ pub(crate) struct Job {
     pub assumptions: Assumptions,
     /// For [`surmise_optimizer::Linkage`].
     pub countdown: Option<usize>,
+}
+
+pub(crate) enum Work {
+    Function(Job),
+    /// Its code goes straight into the pattern, so it has no outcome.
+    Pattern(PatternJob),
+}
+
+impl Work {
+    /// In nodes of a graph that would take as long.
+    fn size(&self) -> usize {
+        const NODES_PER_INSTRUCTION: usize = 8;
+        match self {
+            Work::Function(job) => job.graph.size(),
+            Work::Pattern(job) => job.size() * NODES_PER_INSTRUCTION,
+        }
+    }
 }
 
 pub(crate) struct Outcome {
@@ -28,16 +47,26 @@ pub(crate) struct Outcome {
 pub(crate) struct Compiler(Option<Backend>);
 
 impl Compiler {
+    fn with_backend<T>(&mut self, work: impl FnOnce(&mut Backend) -> Result<T, Refusal>) -> Result<T, Refusal> {
+        // A panic leaves none behind.
+        let mut backend = self.0.take().map_or_else(Backend::new, Ok)?;
+        let result = work(&mut backend);
+        self.0 = Some(backend);
+        result
+    }
+
+    /// A pattern that is refused stays with the matcher.
+    pub fn run_pattern(&mut self, job: PatternJob) {
+        _ = self.with_backend(|backend| job.run(backend));
+    }
+
     pub fn run(&mut self, job: Job) -> Outcome {
         let compile = || {
             if job.assumptions.are_broken() {
                 return Err(crate::code::OUTDATED);
             }
-            let mut backend = self.0.take().map_or_else(Backend::new, Ok)?;
-            let code =
-                backend.compile(job.graph, job.owner, crate::code::deoptimize as *const () as usize, job.countdown);
-            self.0 = Some(backend);
-            code
+            let deoptimize = crate::code::deoptimize as *const () as usize;
+            self.with_backend(|backend| backend.compile(job.graph, job.owner, deoptimize, job.countdown))
         };
         Outcome { owner: job.owner, code: compile() }
     }
@@ -45,7 +74,7 @@ impl Compiler {
 
 #[derive(Default)]
 struct State {
-    waiting: VecDeque<Job>,
+    waiting: VecDeque<Work>,
     finished: Vec<Outcome>,
     closed: bool,
 }
@@ -63,9 +92,9 @@ impl Shared {
     }
 
     /// The smallest job goes first, as most of the gain is in small functions and they are quickly done.
-    fn next_job(&self) -> Option<Job> {
+    fn next_job(&self) -> Option<Work> {
         let mut state = self.wake.wait_while(self.lock(), |state| state.waiting.is_empty() && !state.closed).ok()?;
-        let smallest = (0..state.waiting.len()).min_by_key(|&index| state.waiting[index].graph.size())?;
+        let smallest = (0..state.waiting.len()).min_by_key(|&index| state.waiting[index].size())?;
         state.waiting.remove(smallest)
     }
 }
@@ -79,10 +108,17 @@ impl Queue {
         let queue = Queue(shared.clone());
         std::thread::Builder::new().name("surmise-jit".into()).spawn(move || {
             let mut compiler = Compiler::default();
-            while let Some(job) = shared.next_job() {
+            while let Some(work) = shared.next_job() {
+                let job = match work {
+                    Work::Function(job) => job,
+                    Work::Pattern(job) => {
+                        _ = catch_unwind(AssertUnwindSafe(|| compiler.run_pattern(job)));
+                        continue;
+                    }
+                };
                 let owner = job.owner;
                 // A fault in the compiler costs one function its speed, not the host its process.
-                let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| compiler.run(job)));
+                let outcome = catch_unwind(AssertUnwindSafe(|| compiler.run(job)));
                 shared.lock().finished.push(outcome.unwrap_or(Outcome { owner, code: Err("the compiler failed") }));
                 shared.progress.notify_one();
                 interrupt.raise();
@@ -91,8 +127,13 @@ impl Queue {
         Ok(queue)
     }
 
-    pub fn submit(&self, job: Job) {
-        self.0.lock().waiting.push_back(job);
+    /// How much work has not been started.
+    pub fn backlog(&self) -> usize {
+        self.0.lock().waiting.len()
+    }
+
+    pub fn submit(&self, work: Work) {
+        self.0.lock().waiting.push_back(work);
         self.0.wake.notify_one();
     }
 

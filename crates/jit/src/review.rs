@@ -40,7 +40,7 @@ impl Doubts {
         Doubts {
             sites: found.sites.iter().map(|&site| (position(site), Trial::Idle)).collect(),
             contexts: found.subjects.iter().map(|subject| position(start(subject)).context).collect(),
-            interval: (threshold * FIRST_INTERVAL).saturating_mul(1 + (nodes / NODES_PER_INTERVAL) as u32),
+            interval: threshold.saturating_mul(FIRST_INTERVAL).saturating_mul(1 + (nodes / NODES_PER_INTERVAL) as u32),
         }
     }
 }

@@ -2,29 +2,34 @@
 
 use std::ops::{BitAnd, BitOr};
 
-use crate::charset::CharSet;
-use crate::ir::{Direction, UNBOUNDED};
+use crate::case::FOLDS_INTO_ASCII;
+use crate::charset::{CharSet, LINE_TERMINATORS, WORD};
+use crate::ir::{Assertion, Direction, UNBOUNDED};
 use crate::text::{FIRST_SURROGATE, LAST_SURROGATE, MAX_UNIT, Unit, char_after, char_before};
 
 /// What can be seen at one position: a Latin-1 unit, any wider unit, or the end of the subject.
 #[derive(Clone, Copy)]
-pub(crate) struct Symbol(usize);
+pub struct Symbol(usize);
 
 impl Symbol {
+    /// How many there are.
     pub const COUNT: usize = 258;
+    /// Any unit beyond Latin-1.
     pub const WIDE: Self = Self(256);
+    /// The end of the subject.
     pub const END: Self = Self(257);
 
     #[inline(always)]
-    pub fn of(character: impl Into<u32>) -> Self {
+    pub(crate) fn of(character: impl Into<u32>) -> Self {
         Self((character.into() as usize).min(Self::WIDE.0))
     }
 
     #[inline(always)]
-    pub fn at<U: Unit>(subject: &[U], position: usize) -> Self {
+    pub(crate) fn at<U: Unit>(subject: &[U], position: usize) -> Self {
         subject.get(position).map_or(Self::END, |&unit| Self::of(unit))
     }
 
+    /// A Latin-1 unit is its own index.
     #[inline(always)]
     pub fn index(self) -> usize {
         self.0
@@ -33,13 +38,15 @@ impl Symbol {
 
 /// A bitmap of symbols: exact for Latin-1, an upper bound beyond it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct SymbolSet([u64; 5]);
+pub struct SymbolSet([u64; 5]);
 
 impl SymbolSet {
+    /// The empty set.
     pub const NONE: Self = Self([0; 5]);
+    /// Every symbol, the end included.
     pub const ALL: Self = Self([!0, !0, !0, !0, 0b11]);
 
-    pub fn from_ranges(ranges: &[(u32, u32)]) -> Self {
+    pub(crate) fn from_ranges(ranges: &[(u32, u32)]) -> Self {
         let mut set = Self::NONE;
         for &(first, last) in ranges {
             let (first, last) = (Symbol::of(first).0, Symbol::of(last).0);
@@ -55,24 +62,28 @@ impl SymbolSet {
         set
     }
 
-    pub fn with(mut self, symbol: Symbol) -> Self {
+    pub(crate) fn with(mut self, symbol: Symbol) -> Self {
         self.0[symbol.0 / 64] |= 1 << (symbol.0 % 64);
         self
     }
 
+    /// The symbols that it lacks.
     pub fn complement(self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] ^ Self::ALL.0[word]))
     }
 
+    /// Whether the symbol is a member.
     #[inline(always)]
     pub fn contains(&self, symbol: Symbol) -> bool {
         self.0[symbol.0 / 64] >> (symbol.0 % 64) & 1 != 0
     }
 
+    /// Whether they have no member in common.
     pub fn is_disjoint(self, other: Self) -> bool {
         self & other == Self::NONE
     }
 
+    /// The members, in order.
     pub fn iter(self) -> impl Iterator<Item = Symbol> {
         self.0.into_iter().enumerate().flat_map(|(word, mut bits)| {
             std::iter::from_fn(move || {
@@ -132,7 +143,8 @@ impl FewBytes {
 
 /// A set of characters that is tested exactly.
 #[derive(Clone, Debug)]
-pub(crate) struct Class {
+pub struct Class {
+    /// The symbols of its members.
     pub symbols: SymbolSet,
     /// Consulted beyond Latin-1 only, and empty when no member lies there.
     pub wide: CharSet,
@@ -143,7 +155,18 @@ pub(crate) struct Class {
 }
 
 impl Class {
-    pub fn new(set: &CharSet, unicode: bool) -> Self {
+    /// The characters that an assertion looks for on either side: line terminators, word characters, or none.
+    pub fn of_assertion(assertion: Assertion) -> Self {
+        let folds = FOLDS_INTO_ASCII.iter().map(|fold| (fold.0, fold.0));
+        let ranges: Vec<_> = match assertion {
+            Assertion::Start | Assertion::End => Vec::new(),
+            Assertion::LineStart | Assertion::LineEnd => LINE_TERMINATORS.into(),
+            Assertion::WordBoundary { folded, .. } => WORD.iter().copied().chain(folds.filter(|_| folded)).collect(),
+        };
+        Self::new(&CharSet::new(ranges), false)
+    }
+
+    pub(crate) fn new(set: &CharSet, unicode: bool) -> Self {
         let symbols = SymbolSet::from_ranges(set.ranges());
         Self {
             symbols,
@@ -160,7 +183,7 @@ impl Class {
 
     /// The position on the other side of the adjacent character, if that is a member.
     #[inline(always)]
-    pub fn step<U: Unit>(&self, subject: &[U], position: usize, direction: Direction) -> Option<usize> {
+    pub(crate) fn step<U: Unit>(&self, subject: &[U], position: usize, direction: Direction) -> Option<usize> {
         let (character, next) = match direction {
             Direction::Forward => char_after(subject, position, self.pairs)?,
             Direction::Backward => char_before(subject, position, self.pairs)?,
@@ -170,7 +193,7 @@ impl Class {
 
     /// Passes over at most `limit` members. Returns the position reached and how many there were.
     #[inline(always)]
-    pub fn span<U: Unit>(&self, subject: &[U], start: usize, limit: u32) -> (usize, u32) {
+    pub(crate) fn span<U: Unit>(&self, subject: &[U], start: usize, limit: u32) -> (usize, u32) {
         if U::WIDE && self.pairs {
             let (mut position, mut count) = (start, 0);
             while count < limit

@@ -72,6 +72,7 @@ pub(crate) fn compile(pattern: &Pattern, optimize: Optimize, supervisor: crate::
     link(&mut code, &emitter.labels);
     Some(Program {
         prefilter: if optimize { Prefilter::new(pattern, analysis, &code) } else { Prefilter::NONE },
+        accelerators: Default::default(),
         code: code.into(),
         registers: emitter.registers as usize,
         capture_registers: capture_registers as usize,

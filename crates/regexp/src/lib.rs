@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
+mod accelerator;
 mod analysis;
 mod case;
 mod charset;
@@ -12,7 +13,7 @@ pub mod ir;
 mod matcher;
 mod parser;
 mod prefilter;
-mod program;
+pub mod program;
 mod property;
 mod text;
 
@@ -26,7 +27,7 @@ pub use text::Text;
 use emit::Optimize;
 use ir::{GroupName, Pattern};
 use matcher::Mode;
-use program::Program;
+use program::{Accelerator, Encoding, Program};
 
 /// Both offsets of a group that took no part in the match.
 pub const UNMATCHED: u32 = u32::MAX;
@@ -101,6 +102,16 @@ impl Regex {
     /// The distinct group names, in order of first appearance.
     pub fn group_names(&self) -> &[GroupName] {
         &self.names
+    }
+
+    /// The instructions, for a back end that compiles them further.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// Hands the attempts on subjects of one encoding to a faster back end, unless there is one already.
+    pub fn accelerate(&self, encoding: Encoding, accelerator: Box<dyn Accelerator>) {
+        self.program.accelerators.offer(encoding, accelerator);
     }
 
     /// Roughly how many bytes the compiled program occupies, for hosts that account for memory.

@@ -1,5 +1,7 @@
 //! The two encodings of patterns and subjects.
 
+use crate::accelerator::Encoding;
+
 /// A string in either encoding. Bytes are Latin-1, not UTF-8; UTF-16 may hold lone surrogates.
 #[derive(Clone, Copy, Debug)]
 pub enum Text<'a> {
@@ -8,6 +10,15 @@ pub enum Text<'a> {
 }
 
 impl Text<'_> {
+    /// Which variant it is.
+    #[inline(always)]
+    pub fn encoding(self) -> Encoding {
+        match self {
+            Text::Latin1(_) => Encoding::Latin1,
+            Text::Utf16(_) => Encoding::Utf16,
+        }
+    }
+
     #[inline]
     pub(crate) fn get(self, index: usize) -> Option<u32> {
         match self {
@@ -41,22 +52,27 @@ impl<'a> From<&'a [u16]> for Text<'a> {
 pub(crate) trait Unit: Copy + Eq + Into<u32> {
     const WIDE: bool;
 
-    fn as_latin1(units: &[Self]) -> Option<&[u8]>;
+    fn as_text(units: &[Self]) -> Text<'_>;
+
+    #[inline(always)]
+    fn as_latin1(units: &[Self]) -> Option<&[u8]> {
+        if let Text::Latin1(bytes) = Self::as_text(units) { Some(bytes) } else { None }
+    }
 }
 
 impl Unit for u8 {
     const WIDE: bool = false;
 
-    fn as_latin1(units: &[u8]) -> Option<&[u8]> {
-        Some(units)
+    fn as_text(units: &[u8]) -> Text<'_> {
+        Text::Latin1(units)
     }
 }
 
 impl Unit for u16 {
     const WIDE: bool = true;
 
-    fn as_latin1(_: &[u16]) -> Option<&[u8]> {
-        None
+    fn as_text(units: &[u16]) -> Text<'_> {
+        Text::Utf16(units)
     }
 }
 

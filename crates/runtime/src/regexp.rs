@@ -1,13 +1,17 @@
 //! Regular expression objects, and the patterns that they share.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use surmise_feedback::AllocSite;
 use surmise_regexp::{Flags, MatchError, Regex, Scratch, Text};
 
 use crate::*;
+
+/// A step of matching takes about half as long as a unit of the interpreter's fuel.
+const STEPS_PER_FUEL: usize = 2;
 
 /// The payload of a regular expression object.
 pub struct RegExp {
@@ -31,10 +35,12 @@ pub struct Pattern {
 }
 
 pub struct Compiled {
-    pub regex: Regex,
+    pub regex: Arc<Regex>,
     /// The keys of [`Regex::group_names`].
     pub names: List<Key>,
     scratch: Rc<RefCell<Scratch>>,
+    /// For each encoding, the steps left until the next tier is told. Zero once it has been.
+    steps_left: [Cell<usize>; 2],
 }
 
 impl Trace for Pattern {
@@ -217,7 +223,9 @@ impl Vm {
         let limit = self.heap_limit().min(Scratch::DEFAULT_LIMIT);
         let shared = &mut self.state::<Patterns>().scratch;
         let scratch = shared.get_or_insert_with(|| Rc::new(Scratch::with_limit(limit).into())).clone();
-        Ok(pattern.compiled.get_or_init(|| Box::new(Compiled { regex, names, scratch })))
+        let threshold = self.tiering.as_ref().map_or(0, |tiering| tiering.threshold() as usize * STEPS_PER_FUEL);
+        let (regex, steps_left) = (Arc::new(regex), [threshold; 2].map(Cell::new));
+        Ok(pattern.compiled.get_or_init(|| Box::new(Compiled { regex, names, scratch, steps_left })))
     }
 
     /// Matches, and fills as many `captures` as fit: see [`Regex::search`]. May collect, but runs no JavaScript.
@@ -229,17 +237,25 @@ impl Vm {
         start: Start,
         captures: &mut [u32],
     ) -> JsResult<Option<Range<usize>>> {
-        let Compiled { regex, scratch, .. } = self.compiled(&pattern)?;
+        let Compiled { regex, scratch, steps_left, .. } = self.compiled(&pattern)?;
         let units = text(subject.read(self)?);
         let mut polled = Ok(());
         let poll = &mut |_| {
             polled = self.poll();
             if polled.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         };
+        let (mut scratch, steps_left) = (scratch.borrow_mut(), &steps_left[units.encoding() as usize]);
+        let before = scratch.steps();
         let outcome = match start {
-            Start::At(start) => regex.match_at(units, start, captures, &mut scratch.borrow_mut(), poll),
-            Start::From(start) => regex.search(units, start, captures, &mut scratch.borrow_mut(), poll),
+            Start::At(start) => regex.match_at(units, start, captures, &mut scratch, poll),
+            Start::From(start) => regex.search(units, start, captures, &mut scratch, poll),
         };
+        if steps_left.get() > 0 {
+            steps_left.set(steps_left.get().saturating_sub(scratch.steps().wrapping_sub(before)));
+            if let Some(tiering) = self.tiering.as_ref().filter(|_| steps_left.get() == 0).cloned() {
+                tiering.hot_pattern(self, regex, units.encoding());
+            }
+        }
         // The program is outside the heap, so a pointer to it would not have kept the pattern alive.
         std::hint::black_box(pattern);
         polled?;

@@ -40,6 +40,9 @@ pub trait Tiering: Trace {
     /// `frame` must be the top frame, with its registers as they are before `pc`.
     unsafe fn hot_entry(&self, vm: &mut Vm, frame: *mut Frame, pc: Pc, slot: EntrySlot);
 
+    /// A pattern has taken as many steps on subjects of this encoding as a hot function has.
+    fn hot_pattern(&self, vm: &mut Vm, regex: &Arc<surmise_regexp::Regex>, encoding: surmise_regexp::program::Encoding);
+
     /// Installs whatever has been compiled in the background.
     fn poll(&self, vm: &mut Vm);
 

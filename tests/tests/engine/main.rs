@@ -2,6 +2,7 @@
 
 mod caches;
 mod cases;
+mod cliffs;
 mod generated;
 mod graphs;
 mod limits;

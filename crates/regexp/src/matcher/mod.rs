@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use crate::class::Symbol;
 use crate::ir::Direction;
-use crate::program::{Instruction, Program, Register};
+use crate::program::{Attempt, Instruction, Program, Register};
 use crate::text::{Unit, splits_pair};
 use crate::{MatchError, Poll, Text, UNMATCHED};
 pub use scratch::Scratch;
@@ -86,7 +86,7 @@ fn search<U: Unit>(
     if subject.len() >= UNMATCHED as usize {
         return Err(MatchError::SubjectTooLong);
     }
-    let prefilter = &program.prefilter;
+    let (prefilter, accelerator) = (&program.prefilter, program.accelerators.get(U::as_text(subject).encoding()));
     let inside_pair = |position| program.unicode && splits_pair(subject, position);
     let (mut start, mut is_prepared) = (start - usize::from(inside_pair(start)), false);
     loop {
@@ -106,7 +106,18 @@ fn search<U: Unit>(
         if !std::mem::replace(&mut is_prepared, true) {
             scratch.prepare(program.registers, program.capture_registers);
         }
-        match attempt(program, subject, candidate, scratch, poll)? {
+        let end = match accelerator.map(|accelerator| scratch.accelerated(accelerator, U::as_text(subject), candidate))
+        {
+            Some(Attempt::Matched(end)) => Some(end),
+            Some(Attempt::Failed) => None,
+            Some(Attempt::Declined) => {
+                scratch.prepare(program.registers, program.capture_registers);
+                scratch.fuel = refuel(scratch.fuel, scratch, poll)?;
+                attempt(program, subject, candidate, scratch, poll)?
+            }
+            None => attempt(program, subject, candidate, scratch, poll)?,
+        };
+        match end {
             Some(end) => return Ok(Some(candidate..end)),
             None if mode == Mode::Sticky => return Ok(None),
             None => start = prefilter.resume_after(subject, candidate),
@@ -117,6 +128,7 @@ fn search<U: Unit>(
 #[cold]
 fn refuel(fuel: isize, scratch: &mut Scratch, poll: Poll<'_>) -> Result<isize, MatchError> {
     scratch.fuel = POLL_INTERVAL;
+    scratch.reported = scratch.reported.wrapping_add(POLL_INTERVAL.abs_diff(fuel));
     if poll(POLL_INTERVAL.abs_diff(fuel)).is_break() { Err(MatchError::Interrupted) } else { Ok(POLL_INTERVAL) }
 }
 

@@ -1,9 +1,10 @@
 //! The matcher's working memory: registers, the backtrack stack, and the steps left until the next poll.
 
-use crate::program::Register;
-use crate::{MatchError, UNMATCHED};
+use crate::program::{Accelerator, Attempt, Register};
+use crate::{MatchError, Text, UNMATCHED};
 
 pub(super) const POLL_INTERVAL: isize = 4096;
+const LENT_WORDS: usize = 1 << 15;
 /// A stack that has grown past this many frames is freed after the match.
 const RETAINED_FRAMES: usize = 1 << 16;
 
@@ -39,7 +40,11 @@ pub struct Scratch {
     pub(super) stack: Vec<Frame>,
     /// Carried from one match to the next, so that many short ones poll too.
     pub(super) fuel: isize,
+    /// The steps up to the last poll.
+    pub(super) reported: usize,
     max_frames: usize,
+    /// The stack of an accelerator. It never grows: a deeper attempt is declined.
+    lent: Vec<u32>,
 }
 
 impl Default for Scratch {
@@ -61,7 +66,28 @@ impl Scratch {
         let frames = bytes / size_of::<Frame>();
         // Registers hold stack heights.
         let max_frames = if frames < u32::MAX as usize { frames } else { u32::MAX as usize };
-        Self { registers: Vec::new(), stack: Vec::new(), fuel: POLL_INTERVAL, max_frames }
+        Self {
+            registers: Vec::new(),
+            stack: Vec::new(),
+            fuel: POLL_INTERVAL,
+            reported: 0,
+            max_frames,
+            lent: Vec::new(),
+        }
+    }
+
+    /// How many steps have been taken with it, other than by accelerators. The count wraps around.
+    #[inline(always)]
+    pub fn steps(&self) -> usize {
+        self.reported.wrapping_add(POLL_INTERVAL.abs_diff(self.fuel))
+    }
+
+    #[inline(always)]
+    pub(super) fn accelerated(&mut self, accelerator: &dyn Accelerator, subject: Text<'_>, position: usize) -> Attempt {
+        if self.lent.is_empty() {
+            self.lent = vec![0; LENT_WORDS];
+        }
+        accelerator.attempt(subject, position, &mut self.registers, &mut self.lent)
     }
 
     #[inline(always)]
