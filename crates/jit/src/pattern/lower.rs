@@ -368,7 +368,8 @@ impl Lowering<'_> {
     /// The last target also serves any larger index.
     pub(super) fn branch_by_table(&mut self, index: Value, targets: &[Block]) {
         let calls: Vec<_> = targets.iter().map(|&target| self.out.func.dfg.block_call(target, &[])).collect();
-        let table = self.out.create_jump_table(ir::JumpTableData::new(calls[calls.len() - 1], &calls));
+        let (default, cases) = calls.split_last().expect("there is a target");
+        let table = self.out.create_jump_table(ir::JumpTableData::new(*default, cases));
         let index = self.out.ins().ireduce(types::I32, index);
         self.out.ins().br_table(index, table);
     }
