@@ -7,6 +7,7 @@ use crate::chunk::{BLOCK_BYTES, BLOCKS_PER_CHUNK, Chunk, Usage};
 use crate::marks::CHUNK_BYTES;
 use crate::platform::{Mapping, Pages};
 use crate::size_class::SizeClass;
+use crate::spare;
 
 /// The free bytes that make a block worth allocating from again. A block that stays in the nursery has its gaps
 /// searched for in every cycle, so it needs more.
@@ -35,6 +36,14 @@ pub(crate) struct BlockSpace {
     live_bytes: usize,
     /// The chunks whose free blocks are to go back to the operating system.
     surplus: Vec<usize>,
+}
+
+impl Drop for BlockSpace {
+    fn drop(&mut self) {
+        if self.chunks.len() == 1 {
+            self.chunks.drain(..).for_each(spare::offer);
+        }
+    }
 }
 
 impl BlockSpace {
@@ -110,7 +119,11 @@ impl BlockSpace {
 
     fn grow(&mut self) {
         // A heap that stays small stays cheap.
-        let chunk = Chunk::new(if self.chunks.is_empty() { Pages::Small } else { Pages::Huge });
+        let chunk = if self.chunks.is_empty() {
+            spare::take().unwrap_or_else(|| Chunk::new(Pages::Small))
+        } else {
+            Chunk::new(Pages::Huge)
+        };
         let entry = (chunk.address(0), self.chunks.len());
         self.by_address.insert(self.by_address.partition_point(|&other| other < entry), entry);
         self.chunks.push(chunk);
@@ -201,7 +214,8 @@ impl BlockSpace {
             }
             chunks.push(chunk);
         }
-        *self = BlockSpace { live_bytes: self.live_bytes, surplus, ..BlockSpace::new() };
+        let live_bytes = mem::replace(self, BlockSpace::new()).live_bytes;
+        (self.live_bytes, self.surplus) = (live_bytes, surplus);
         // The earliest chunks are filled first, which lets the later ones drain.
         for (place, chunk) in chunks.iter().enumerate().rev() {
             self.by_address.push((chunk.address(0), place));

@@ -63,6 +63,15 @@ impl Chunk {
         Chunk { mapping, free: USABLE_BLOCKS, resident: 0, blocks: [FREE_BLOCK; BLOCKS_PER_CHUNK] }
     }
 
+    /// Frees every block, whatever lives in it.
+    pub(crate) fn reset(&mut self) {
+        for index in (0..BLOCKS_PER_CHUNK).filter(|&index| !self.is_free(index) && index > 0) {
+            // SAFETY: the block is inside this chunk.
+            unsafe { marks::mask(self.address(index), &[0; BLOCK_BYTES / marks::BYTES_PER_WORD]) };
+        }
+        (self.free, self.blocks) = (USABLE_BLOCKS, [FREE_BLOCK; BLOCKS_PER_CHUNK]);
+    }
+
     pub(crate) fn into_mapping(self) -> Mapping {
         self.mapping
     }

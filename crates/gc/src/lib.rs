@@ -21,6 +21,7 @@ mod interrupt;
 mod marks;
 mod policy;
 mod size_class;
+mod spare;
 mod tracer;
 
 pub use cell::{Age, CellPtr, Header, POISON};
