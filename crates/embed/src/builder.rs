@@ -27,6 +27,7 @@ pub enum Jit {
 /// What runs the code.
 #[derive(Clone, Copy)]
 pub struct Backend {
+    /// The interpreter and the standard library.
     pub hooks: Hooks,
     /// Called once for each engine, before any script runs.
     pub install_tiering: fn(&mut Vm, Jit, Tuning),
@@ -177,6 +178,7 @@ impl Builder {
         self
     }
 
+    /// Starts the engine.
     pub fn build(self) -> Engine {
         let Builder { settings, can_block, web_globals, fails_on_rejection, listener, loader, console, test262_host } =
             self;

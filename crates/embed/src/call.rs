@@ -162,9 +162,9 @@ impl<F: Fn(&Call<'_>) -> Result<()> + Send + 'static> Host<F> {
             let call = Call { loan, args, name: &host.name, taken: Cell::new(0), result: Cell::new(Raw::UNDEFINED) };
             (*host.body)(&call).map(|()| call.result.get())
         });
+        let result = result.map_err(|error| error.throw(vm));
         // A limit ends the script whatever the function has made of the error.
-        vm.poll()?;
-        result.map_err(|error| error.throw(vm))
+        vm.poll().and(result)
     }
 }
 

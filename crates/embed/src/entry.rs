@@ -219,8 +219,10 @@ impl Engine {
         debug_assert_eq!(owned.get(), Some(NonNull::from(&*vm)));
         access.set(Some(NonNull::from(vm)));
         let result = shield(|| body(Loan { engine: self, thread: Default::default() }));
-        // Missing only if the engine itself has panicked, after which its state cannot be trusted.
-        assert!(access.take().is_some(), "the engine has failed");
+        if access.take().is_none() {
+            // A panic has passed through the engine's own code, whose state cannot be trusted after that.
+            self.machine.close();
+        }
         result?
     }
 }

@@ -5,6 +5,7 @@ use std::fmt;
 use surmise_runtime::error::ErrorData;
 use surmise_runtime::{ByteSize, JsResult, Key, Standard, Stop, Thrown, Value as Raw, View, Vm};
 
+use crate::cause::{self, Cause};
 use crate::{Printable, Value};
 
 /// The result of nearly everything here.
@@ -47,7 +48,7 @@ pub enum Error {
     Collected,
     /// A value was given to an engine that did not make it.
     WrongEngine,
-    /// The engine is gone.
+    /// The engine is gone: dropped, or given up after a panic that it could not contain.
     EngineDropped,
     /// The engine was entered where it cannot run: from a listener, a console, a loader, a destructor or a serde
     /// implementation that it called, while a buffer is borrowed, or after it had itself panicked.
@@ -95,6 +96,7 @@ pub struct Exception {
     /// What `String(value)` gives.
     summary: String,
     value: Value,
+    cause: Option<Cause>,
 }
 
 impl Exception {
@@ -110,12 +112,17 @@ impl Exception {
         let text = vm.to_string(value);
         let summary = quietly(vm, text).map_or_else(|| vm.describe(value), |text| text.to_lossy());
         let (name, message) = (name.unwrap_or_default(), message.unwrap_or_else(|| summary.clone()));
-        Exception { name, message, stack, summary, value: Value::new(vm, value) }
+        Exception { name, message, stack, summary, value: Value::new(vm, value), cause: cause::of(vm, value) }
     }
 
     /// What was thrown.
     pub fn value(&self) -> &Value {
         &self.value
+    }
+
+    /// If it was thrown for an [`Error::Host`], the original error, which can be downcast.
+    pub fn host_error(&self) -> Option<&(dyn std::error::Error + Send + Sync + 'static)> {
+        self.cause.as_deref().map(|cause| &**cause)
     }
 }
 
@@ -209,7 +216,8 @@ impl Error {
     /// Hands the error to the running script.
     #[cold]
     pub(crate) fn throw(self, vm: &mut Vm) -> Thrown {
-        match &self {
+        match self {
+            Error::Host(error) => cause::throw(vm, error),
             Error::Syntax(error) => vm.syntax_error(&error.message),
             Error::Exception(exception) => match exception.value.raw(vm) {
                 Ok(value) => vm.throw(value),
@@ -226,8 +234,7 @@ impl Error {
             | Error::Collected
             | Error::WrongEngine
             | Error::EngineDropped
-            | Error::Busy
-            | Error::Host(_) => vm.throw_error(Standard::ErrorPrototype, &self.to_string()),
+            | Error::Busy => vm.throw_error(Standard::ErrorPrototype, &self.to_string()),
         }
     }
 }

@@ -8,6 +8,7 @@ mod alarm;
 mod asynchronous;
 mod builder;
 mod call;
+mod cause;
 mod class;
 mod console;
 mod convert;

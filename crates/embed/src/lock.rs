@@ -1,5 +1,6 @@
 //! The lock that lets one thread at a time, any number of times over, use an engine.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
@@ -12,7 +13,7 @@ const LOOK_AGAIN: Duration = Duration::from_millis(1);
 #[inline(always)]
 fn this_thread() -> usize {
     thread_local! {
-        static MARKER: u8 = const { 0 };
+        static MARKER: Cell<u8> = const { Cell::new(0) };
     }
     MARKER.with(|marker| std::ptr::from_ref(marker).addr())
 }

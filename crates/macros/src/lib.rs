@@ -35,3 +35,7 @@ pub fn class(options: TokenStream, item: TokenStream) -> TokenStream {
 pub fn derive_trace(item: TokenStream) -> TokenStream {
     trace::expand(item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -28,3 +28,7 @@ fn install_tiering(vm: &mut Vm, jit: Jit, tuning: Tuning) {
 
 #[cfg(not(feature = "jit"))]
 fn install_tiering(_: &mut Vm, _: Jit, _: Tuning) {}
+
+#[cfg(all(doctest, feature = "macros"))]
+#[doc = include_str!("../GUIDE.md")]
+struct Guide;

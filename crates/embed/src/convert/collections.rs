@@ -11,6 +11,9 @@ use crate::error::{Catch, Step};
 use crate::handles::enumerable_keys;
 use crate::{Error, FromJs, IntoJs, Result, WeakEngine};
 
+/// An array can claim a length that it has no items for.
+const MOST_PREALLOCATED: usize = 1 << 16;
+
 /// The items of an array, a typed array or a `Set`, as many as it has at the start.
 #[derive(Clone, Copy)]
 pub(crate) struct Elements {
@@ -65,7 +68,7 @@ impl Elements {
 
 fn read_items<T: FromJs>(reader: &mut Reader<'_>, raw: Raw) -> Result<Vec<T>> {
     let elements = Elements::of(reader, raw, size_of::<T>().max(1))?.ok_or_else(|| Error::expected("an array", raw))?;
-    let mut items = Vec::with_capacity(elements.len);
+    let mut items = Vec::with_capacity(elements.len.min(MOST_PREALLOCATED));
     for index in 0..elements.len {
         items.push(elements.read(reader, index)?);
     }

@@ -33,6 +33,12 @@ fn host_functions_call_back_and_their_failures_are_thrown() -> Result<()> {
     assert_eq!(text(&engine, &format!("relay(relay, x => {{ {CHURN} return x.n + 1 }}, {{ n: 2 }})")), "3");
     assert_eq!(text(&engine, "var own = {}; try { relay(() => { throw own }) } catch (e) { e === own }"), "true");
     assert_eq!(thrown(&engine, "parse('x')"), "Error: invalid digit found in string");
+    let Err(Error::Exception(passed)) = engine.eval(&format!("try {{ parse('') }} finally {{ {CHURN} }}"), "test.js")
+    else {
+        panic!("not an exception")
+    };
+    assert!(passed.host_error().is_some_and(|error| error.is::<std::num::ParseIntError>()));
+    assert_eq!(passed.value().to::<Object>()?.keys()?, [""; 0]);
     assert_eq!(thrown(&engine, "raise([1, 2])"), "1,2");
     assert_eq!(thrown(&engine, "(function f() { relay(f) })()"), "RangeError: Maximum call stack size exceeded");
     Ok(())
@@ -47,6 +53,16 @@ fn a_panic_is_thrown_in_every_tier() -> Result<()> {
             std::panic::resume_unwind(Box::new(()));
         }
     }
+
+    impl serde::Serialize for Bomb {
+        fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            serializer.serialize_unit()
+        }
+    }
+
+    let doomed = engine();
+    doomed.register("explode", || surmise::Serde(Bomb))?;
+    assert!(matches!(doomed.eval("try { explode() } catch {}", "test.js"), Err(Error::EngineDropped)));
 
     for jit in [Jit::Off, Jit::Eager] {
         let engine = surmise::builder().jit(jit).stress_gc(true).build();

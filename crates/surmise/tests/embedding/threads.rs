@@ -54,7 +54,9 @@ fn threads_that_share_an_engine_take_turns() -> Result<()> {
 fn handles_are_cloned_and_dropped_elsewhere_while_a_script_runs() -> Result<()> {
     let (engine, (sender, objects)) = (engine(), mpsc::sync_channel::<Object>(0));
     engine.register("give", move |object: Object| sender.send(object).map_err(|_| Error::host("nobody listens")))?;
-    let keeper = thread::spawn(move || objects.iter().take(500).map(|object| object.clone()).step_by(50).collect());
+    let keeper = thread::spawn(move || {
+        objects.iter().take(500).flat_map(|object| [object.clone(), object]).step_by(100).collect()
+    });
     text(&engine, "try { for (let n = 0; ; n++) give({ n: [n] }) } catch {}");
     let kept: Vec<Object> = keeper.join().unwrap();
     for (index, object) in kept.iter().enumerate() {
@@ -72,5 +74,16 @@ fn dropping_an_engine_ends_the_script_on_another_thread() -> Result<()> {
     started.recv().unwrap();
     drop(engine);
     assert!(matches!(thread.join().unwrap(), Err(Error::EngineDropped)));
+    Ok(())
+}
+
+#[test]
+fn a_host_function_that_switches_stacks_cannot_enter_from_there() -> Result<()> {
+    let engine = engine();
+    engine.register("elsewhere", |engine: &Engine| {
+        let stack = corosensei::stack::DefaultStack::default();
+        matches!(corosensei::on_stack(stack, || engine.collect_garbage()), Err(Error::TooDeep))
+    })?;
+    assert_eq!(text(&engine, "elsewhere()"), "true");
     Ok(())
 }
