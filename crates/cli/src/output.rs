@@ -99,8 +99,11 @@ impl Console for Output {
             }
             Stream::Errors => {
                 exit_unless_written(buffer.writer.flush());
-                // There is nowhere left to report a failure of this.
-                _ = io::stderr().write_all([text, "\n"].concat().as_bytes());
+                // There is nowhere left to report a failure of this, but the exit code.
+                let written = io::stderr().write_all([text, "\n"].concat().as_bytes());
+                if written.is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+                    std::process::exit(1);
+                }
             }
         }
     }

@@ -174,6 +174,10 @@ fn a_closed_pipe_ends_the_run_quietly() {
     child.stdout.take().unwrap().read_exact(&mut [0; 2]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &*output.stderr), (Some(0), &[][..]));
+
+    let mut child = folder.command(&["-e", "for (;;) console.error('y')"]).stderr(Stdio::piped()).spawn().unwrap();
+    child.stderr.take().unwrap().read_exact(&mut [0; 2]).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(1));
 }
 
 #[test]
