@@ -13,7 +13,7 @@ function term(depth) {
   return kind < 11 ? `${pick(["(", "(?:"])}${body})${pick(depth > 1 ? ["", "?", "{2}"] : times)}` : `${pick(["(?=", "(?!", "(?<=", "(?<!"])}${body})`;
 }
 const alphabets = [[..."aaabbc"], [...'aabAé 1"\n'], [..."abc→ \n😀"]];
-const subjects = Array.from({ length: 24 }, (_, i) => several(i % 3 ? 20 : 9, () => pick(alphabets[i % 3])).join(""));
+const subjects = Array.from({ length: 24 }, (_, i) => "xyz-".repeat(i & 7) + several(i % 3 ? 20 : 9, () => pick(alphabets[i % 3])).join(""));
 let hash = 0;
 const note = (text) => { for (let i = 0; i < text.length; i++) hash = (hash * 31 + text.charCodeAt(i)) | 0; };
 for (let round = 1; round <= 200; round++) {

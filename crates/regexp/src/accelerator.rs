@@ -1,5 +1,6 @@
-//! How a faster back end takes over a pattern's attempts.
+//! How a faster back end takes over a pattern's searches.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::Text;
@@ -13,21 +14,25 @@ pub enum Encoding {
     Utf16,
 }
 
-/// How trying to match at one position went.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How an accelerator's search went.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Attempt {
-    /// The match ends here, and the registers hold its groups.
-    Matched(usize),
-    /// There is no match, and every undoable register is as it was.
+    /// The registers hold the groups of this match.
+    Matched(Range<usize>),
+    /// There is no match.
     Failed,
-    /// The matcher must make the attempt itself. It polls first.
-    Declined,
+    /// No match starts before this position, and the matcher must go on from there itself.
+    Declined(usize),
 }
+
+/// Memory for an accelerator's own use. It never grows, so a search that needs more is declined.
+pub type Stack = [u32; 1 << 15];
 
 /// Runs one [`Program`](crate::program::Program) over subjects of one encoding.
 pub trait Accelerator: Send + Sync {
-    /// Matches at exactly `position`. `stack` is for its own use.
-    fn attempt(&self, subject: Text<'_>, position: usize, registers: &mut [u32], stack: &mut [u32]) -> Attempt;
+    /// Finds the first match that starts from `first` to `last`. It may take any unit for the start of a character.
+    fn search(&self, subject: Text<'_>, first: usize, last: usize, registers: &mut [u32], stack: &mut Stack)
+    -> Attempt;
 
     /// Roughly how many bytes it occupies.
     fn memory_size(&self) -> usize;

@@ -109,7 +109,7 @@ impl Regex {
         &self.program
     }
 
-    /// Hands the attempts on subjects of one encoding to a faster back end, unless there is one already.
+    /// Hands the searches of subjects of one encoding to a faster back end, unless there is one already.
     pub fn accelerate(&self, encoding: Encoding, accelerator: Box<dyn Accelerator>) {
         self.program.accelerators.offer(encoding, accelerator);
     }

@@ -13,18 +13,19 @@ use crate::text::{MAX_UNIT, Unit};
 
 const MAX_WINDOW: usize = u8::BITS as usize;
 
+/// What is known of where a pattern's matches start.
 #[derive(Debug)]
-pub(crate) struct Prefilter {
+pub struct Prefilter {
     /// What must stand at the start of any match.
     pub entry: SymbolSet,
-    pub min_length: usize,
+    pub(crate) min_length: usize,
     /// A match starts no further than this from the end of the subject.
     reach: usize,
     /// Some path asserts `^`. The scan leaves those paths out, so position 0 is tried whatever it says.
-    has_anchored_path: bool,
+    pub has_anchored_path: bool,
     scan: Scan,
     /// After a failed attempt, no match starts within or just after the run of this class that begins there.
-    hopeless_run: Option<Class>,
+    pub hopeless_run: Option<Class>,
 }
 
 #[derive(Debug)]
@@ -44,7 +45,7 @@ struct Window {
 }
 
 impl Prefilter {
-    pub const NONE: Self = Self {
+    pub(crate) const NONE: Self = Self {
         entry: SymbolSet::ALL,
         min_length: 0,
         reach: usize::MAX,
@@ -53,7 +54,7 @@ impl Prefilter {
         hopeless_run: None,
     };
 
-    pub fn new(pattern: &Pattern, analysis: &Analysis, code: &[Instruction]) -> Self {
+    pub(crate) fn new(pattern: &Pattern, analysis: &Analysis, code: &[Instruction]) -> Self {
         let facts = &analysis[pattern.root()];
         let entry = facts.entry(SymbolSet::ALL);
         let mut walk = Walk::over(code);
@@ -75,11 +76,39 @@ impl Prefilter {
         }
     }
 
+    /// The first and the last position from `from` on at which a match would fit.
+    #[inline(always)]
+    pub(crate) fn bounds(&self, length: usize, from: usize) -> Option<(usize, usize)> {
+        let from = from.max(length.saturating_sub(self.reach));
+        length.checked_sub(self.min_length).filter(|&last| from <= last).map(|last| (from, last))
+    }
+
+    /// Up to `count` offsets into a match that rule out most text, each with what can stand there. Paths that assert
+    /// `^` are left out.
+    pub fn telling_offsets(&self, count: usize) -> Vec<(usize, SymbolSet)> {
+        /// About half the weight of the lower-case letters.
+        const MAX_COMMONNESS: u32 = 60;
+        let window = match &self.scan {
+            Scan::Nowhere => return vec![(0, SymbolSet::NONE)],
+            Scan::Entry => return Vec::new(),
+            Scan::Window(window) => window,
+        };
+        let allowed = |offset: usize| {
+            let symbols = SymbolSet::ALL.iter().filter(|symbol| window.forbidden[symbol.index()] >> offset & 1 == 0);
+            (offset, symbols.fold(SymbolSet::NONE, SymbolSet::with))
+        };
+        let weight = |offset: &(usize, SymbolSet)| offset.1.iter().map(commonness).sum::<u32>();
+        let mut offsets: Vec<_> =
+            (0..window.length).map(allowed).filter(|offset| weight(offset) <= MAX_COMMONNESS).collect();
+        offsets.sort_by_key(weight);
+        offsets.truncate(count);
+        offsets
+    }
+
     /// The first position from `from` on that is worth trying.
     #[inline(always)]
-    pub fn find<U: Unit>(&self, subject: &[U], from: usize) -> Option<usize> {
-        let from = from.max(subject.len().saturating_sub(self.reach));
-        let last = subject.len().checked_sub(self.min_length).filter(|&last| from <= last)?;
+    pub(crate) fn find<U: Unit>(&self, subject: &[U], from: usize) -> Option<usize> {
+        let (from, last) = self.bounds(subject.len(), from)?;
         let viable = |position| self.entry.contains(Symbol::at(subject, position));
         if from == 0 && self.has_anchored_path && viable(0) {
             return Some(0);
@@ -93,7 +122,7 @@ impl Prefilter {
 
     /// Where to look next after the attempt at `failed`.
     #[inline(always)]
-    pub fn resume_after<U: Unit>(&self, subject: &[U], failed: usize) -> usize {
+    pub(crate) fn resume_after<U: Unit>(&self, subject: &[U], failed: usize) -> usize {
         1 + self.hopeless_run.as_ref().map_or(failed, |class| class.span(subject, failed, UNBOUNDED).0)
     }
 }

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use crate::accelerator::Accelerators;
-pub use crate::accelerator::{Accelerator, Attempt, Encoding};
+pub use crate::accelerator::{Accelerator, Attempt, Encoding, Stack};
 pub use crate::class::{Class, Symbol, SymbolSet};
 use crate::ir::{Assertion, Direction, Folding};
-use crate::prefilter::Prefilter;
+pub use crate::prefilter::Prefilter;
 
 /// An index into the code. While the code is being emitted, it numbers a label instead.
 #[derive(Clone, Copy, Debug)]
@@ -158,7 +158,8 @@ pub struct Program {
     pub capture_registers: usize,
     /// Whether a surrogate pair is one character.
     pub unicode: bool,
-    pub(crate) prefilter: Prefilter,
+    /// Where its matches can start.
+    pub prefilter: Prefilter,
     pub(crate) accelerators: Accelerators,
 }
 

@@ -52,27 +52,22 @@ impl<'a> From<&'a [u16]> for Text<'a> {
 pub(crate) trait Unit: Copy + Eq + Into<u32> {
     const WIDE: bool;
 
-    fn as_text(units: &[Self]) -> Text<'_>;
-
-    #[inline(always)]
-    fn as_latin1(units: &[Self]) -> Option<&[u8]> {
-        if let Text::Latin1(bytes) = Self::as_text(units) { Some(bytes) } else { None }
-    }
+    fn as_latin1(units: &[Self]) -> Option<&[u8]>;
 }
 
 impl Unit for u8 {
     const WIDE: bool = false;
 
-    fn as_text(units: &[u8]) -> Text<'_> {
-        Text::Latin1(units)
+    fn as_latin1(units: &[u8]) -> Option<&[u8]> {
+        Some(units)
     }
 }
 
 impl Unit for u16 {
     const WIDE: bool = true;
 
-    fn as_text(units: &[u16]) -> Text<'_> {
-        Text::Utf16(units)
+    fn as_latin1(_: &[u16]) -> Option<&[u8]> {
+        None
     }
 }
 

@@ -2,13 +2,12 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value};
-use surmise_regexp::program::Register;
+use surmise_regexp::program::{Register, Stack};
 
-use super::NO_MATCH;
 use super::lower::{Lowering, WORD};
 
 /// A kind, and two words that go with it.
-pub(super) const FRAME_WORDS: usize = 3;
+const FRAME_WORDS: usize = 3;
 const FRAME_BYTES: i64 = (FRAME_WORDS * size_of::<u32>()) as i64;
 
 /// The kinds of frame. Each choice in the pattern has one of its own, after these.
@@ -47,7 +46,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn start_stack(&mut self) {
-        self.write_frame(self.stack[0], BOTTOM, &[]);
+        self.write_frame(self.stack, BOTTOM, &[]);
     }
 
     fn write_frame(&mut self, frame: Value, kind: i64, words: &[Value]) {
@@ -61,7 +60,8 @@ impl Lowering<'_> {
 
     pub(super) fn push(&mut self, kind: i64, words: &[Value]) {
         let top = self.out.use_var(self.top);
-        let has_room = self.out.ins().icmp(IntCC::UnsignedLessThan, top, self.stack[1]);
+        let last = self.out.ins().iadd_imm_s(self.stack, size_of::<Stack>() as i64 - FRAME_BYTES);
+        let has_room = self.out.ins().icmp(IntCC::UnsignedLessThanOrEqual, top, last);
         self.require(has_room, self.decline);
         self.write_frame(top, kind, words);
     }
@@ -86,9 +86,9 @@ impl Lowering<'_> {
         self.require(is_clear, self.decline);
     }
 
-    /// Fills in the block for a path that has failed.
-    pub(super) fn backtrack(&mut self) {
-        let [bottom, restore] = [(); 2].map(|()| self.out.create_block());
+    /// Fills in the block for a path that has failed. With no choice left, it goes to `bottom`.
+    pub(super) fn backtrack(&mut self, bottom: Block) {
+        let restore = self.out.create_block();
         self.out.switch_to_block(self.fail);
         self.poll();
         let top = self.out.use_var(self.top);
@@ -103,14 +103,11 @@ impl Lowering<'_> {
         let address = self.out.ins().iadd(self.registers, register);
         self.write_word(value, address, 0);
         self.jump(self.fail);
-
-        self.out.switch_to_block(bottom);
-        self.finish_with(NO_MATCH);
     }
 
     pub(super) fn note_height(&mut self, height: Register) {
         let top = self.out.use_var(self.top);
-        let bytes = self.out.ins().isub(top, self.stack[0]);
+        let bytes = self.out.ins().isub(top, self.stack);
         self.set(height, bytes);
     }
 
@@ -118,7 +115,7 @@ impl Lowering<'_> {
     pub(super) fn cancel_choices(&mut self, height: Register) {
         let (top, bytes, [each, done]) =
             (self.out.use_var(self.top), self.get(height), [(); 2].map(|()| self.out.create_block()));
-        let (first, frame) = (self.out.ins().iadd(self.stack[0], bytes), self.out.append_block_param(each, WORD));
+        let (first, frame) = (self.out.ins().iadd(self.stack, bytes), self.out.append_block_param(each, WORD));
         self.out.ins().jump(each, &[first.into()]);
         self.out.switch_to_block(each);
         let is_inside = self.out.ins().icmp(IntCC::UnsignedLessThan, frame, top);

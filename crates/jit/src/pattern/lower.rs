@@ -22,7 +22,9 @@ pub(super) struct Lowering<'a> {
     pub registers: Value,
     /// The first free word of the backtrack stack.
     pub top: Variable,
-    pub stack: [Value; 2],
+    pub stack: Value,
+    /// Where the attempt started. No match starts earlier.
+    pub origin: Variable,
     /// Resumes the latest choice.
     pub fail: Block,
     pub decline: Block,
@@ -58,8 +60,7 @@ pub(super) fn lower(
     let start = out.create_block();
     out.append_block_params_for_function_params(start);
     out.switch_to_block(start);
-    let [subject, length, position, registers, stack, stack_end] =
-        out.block_params(start).try_into().expect("six parameters");
+    let [subject, length, first, last, registers, stack] = out.block_params(start).try_into().expect("six parameters");
     let mut lowering = Lowering {
         encoding,
         subject,
@@ -67,7 +68,8 @@ pub(super) fn lower(
         position: out.declare_var(WORD),
         registers,
         top: out.declare_var(WORD),
-        stack: [stack, stack_end],
+        stack,
+        origin: out.declare_var(WORD),
         fail: out.create_block(),
         decline: out.create_block(),
         resumers: Vec::new(),
@@ -77,9 +79,8 @@ pub(super) fn lower(
         retries: Vec::new(),
         out,
     };
-    lowering.move_to(position);
-    lowering.start_stack();
-    lowering.jump(lowering.blocks[0]);
+    lowering.move_to(first);
+    let failed = lowering.scan(&program.prefilter, last, lowering.blocks[0]);
     let headers = loop_headers(&program.code);
     for (index, instruction) in program.code.iter().enumerate() {
         lowering.out.switch_to_block(lowering.blocks[index]);
@@ -96,9 +97,10 @@ pub(super) fn lower(
         lowering.move_to(position);
         lowering.jump(lowering.blocks[target]);
     }
-    lowering.backtrack();
+    lowering.backtrack(failed);
     lowering.out.switch_to_block(lowering.decline);
     lowering.out.set_cold_block(lowering.decline);
+    lowering.report_origin();
     lowering.finish_with(DECLINED);
     let Lowering { mut out, tables, .. } = lowering;
     out.seal_all_blocks();
@@ -207,12 +209,18 @@ impl Lowering<'_> {
                 return Flow::Ends;
             }
             Instruction::Match => {
+                self.report_origin();
                 let end = self.here();
                 self.out.ins().return_(&[end]);
                 return Flow::Ends;
             }
         }
         Flow::GoesOn
+    }
+
+    fn report_origin(&mut self) {
+        let origin = self.out.use_var(self.origin);
+        self.set(Register::start_of(0), origin);
     }
 
     fn go_to(&mut self, target: Target) -> Flow {

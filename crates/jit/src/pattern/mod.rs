@@ -1,17 +1,18 @@
 //! Hot regular expressions in machine code.
 //!
-//! The code makes one attempt at one position, as the matcher's loop does. It declines whatever is rare or long: a
-//! full backtrack stack, a very long run, a surrogate pair, a raised interrupt. The matcher then repeats that attempt
-//! itself, so limits and polling are written only there.
+//! The code scans for places where a match may start, and tries each as the matcher's loop does. It declines whatever is rare or long: a
+//! full backtrack stack, a very long run, a surrogate pair, a raised interrupt. The matcher then goes on from the last
+//! start, so limits and polling are written only there.
 
 mod backtrack;
 mod lower;
 mod runs;
+mod scan;
 mod sets;
 
 use std::sync::Arc;
 
-use surmise_regexp::program::{Accelerator, Attempt, Encoding, Instruction};
+use surmise_regexp::program::{Accelerator, Attempt, Encoding, Instruction, Stack};
 use surmise_regexp::{Regex, Text};
 use surmise_runtime::Interrupt;
 
@@ -23,14 +24,14 @@ const MAX_SIZE: usize = 1500;
 const NO_MATCH: isize = -1;
 const DECLINED: isize = -2;
 
-/// Gives the end of the match, [`NO_MATCH`] or [`DECLINED`].
+/// Gives the end of the match, [`NO_MATCH`] or [`DECLINED`]. Leaves the last start in the first register.
 type Entry = unsafe extern "C" fn(
     subject: *const u8,
     length: usize,
-    position: usize,
+    first: usize,
+    last: usize,
     registers: *mut u32,
-    stack: *mut u32,
-    stack_end: *mut u32,
+    stack: *mut Stack,
 ) -> isize;
 
 pub(crate) struct PatternJob {
@@ -77,25 +78,37 @@ struct PatternCode {
 }
 
 impl Accelerator for PatternCode {
-    fn attempt(&self, subject: Text<'_>, position: usize, registers: &mut [u32], stack: &mut [u32]) -> Attempt {
+    fn search(
+        &self,
+        subject: Text<'_>,
+        first: usize,
+        last: usize,
+        registers: &mut [u32],
+        stack: &mut Stack,
+    ) -> Attempt {
         let (units, length) = match subject {
             Text::Latin1(units) => (units.as_ptr(), units.len()),
             Text::Utf16(units) => (units.as_ptr().cast(), units.len()),
         };
-        assert!(subject.encoding() == self.encoding && position <= length && registers.len() >= self.registers);
-        // A frame is written when it starts before this, so it may reach past.
-        let usable = stack.len().checked_sub(backtrack::FRAME_WORDS).expect("the stack has room for a frame");
-        let start = stack.as_mut_ptr();
+        assert!(
+            subject.encoding() == self.encoding && first <= last && last <= length && registers.len() >= self.registers
+        );
         // SAFETY: the code has this signature, and stays within what was just checked. It reads the subject through
         // a capture only after comparing that with the length.
         let outcome = unsafe {
-            let entry = std::mem::transmute::<usize, Entry>(self.executable.address);
-            entry(units, length, position, registers.as_mut_ptr(), start, start.add(usable))
+            std::mem::transmute::<usize, Entry>(self.executable.address)(
+                units,
+                length,
+                first,
+                last,
+                registers.as_mut_ptr(),
+                stack,
+            )
         };
         match outcome {
             NO_MATCH => Attempt::Failed,
-            DECLINED => Attempt::Declined,
-            end => Attempt::Matched(end as usize),
+            DECLINED => Attempt::Declined(registers[0] as usize),
+            end => Attempt::Matched(registers[0] as usize..end as usize),
         }
     }
 

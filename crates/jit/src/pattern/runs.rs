@@ -1,7 +1,7 @@
 //! The instructions that loop over the subject. Each character here is one unit, as surrogate pairs are declined.
 
 use cranelift_codegen::ir::condcodes::IntCC;
-use cranelift_codegen::ir::{Block, InstBuilder, MemFlagsData, Value, types};
+use cranelift_codegen::ir::{Block, InstBuilder, Value, types};
 use surmise_regexp::UNMATCHED;
 use surmise_regexp::program::{Class, Encoding, Register, Run};
 
@@ -75,12 +75,10 @@ impl Lowering<'_> {
         let after = self.out.ins().iadd_imm_u(position, i64::from(types::I8X16.bytes()));
         let fits = self.out.ins().icmp(IntCC::UnsignedLessThanOrEqual, after, limit);
         self.require(fits, rest);
-        let address = self.address(position);
-        let bytes = self.out.ins().load(types::I8X16, MemFlagsData::new().with_notrap(), address, 0);
+        let bytes = self.bytes_at(position, 0);
         let mut hits = self.out.ins().iconst(types::I32, 0);
         for &stop in stops {
-            let constant = self.out.func.dfg.constants.insert([stop; 16].as_slice().into());
-            let stop = self.out.ins().vconst(types::I8X16, constant);
+            let stop = self.vector([stop; _]);
             let lanes = self.out.ins().icmp(IntCC::Equal, bytes, stop);
             let bits = self.out.ins().vhigh_bits(types::I32, lanes);
             hits = self.out.ins().bor(hits, bits);

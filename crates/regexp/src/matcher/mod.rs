@@ -34,9 +34,11 @@ pub(crate) fn execute(
     scratch: &mut Scratch,
     poll: Poll<'_>,
 ) -> Outcome {
-    let outcome = match subject {
-        Text::Latin1(units) => search_latin1(program, units, start, mode, scratch, poll),
-        Text::Utf16(units) => search_utf16(program, units, start, mode, scratch, poll),
+    let outcome = match (accelerated(program, subject, start, mode, scratch), subject) {
+        (Attempt::Matched(found), _) => Ok(Some(found)),
+        (Attempt::Failed, _) => return Ok(None),
+        (Attempt::Declined(start), Text::Latin1(units)) => search_latin1(program, units, start, mode, scratch, poll),
+        (Attempt::Declined(start), Text::Utf16(units)) => search_utf16(program, units, start, mode, scratch, poll),
     };
     if let (Ok(Some(found)), [start, end, groups @ ..]) = (&outcome, captures) {
         (*start, *end) = (found.start as u32, found.end as u32);
@@ -47,6 +49,29 @@ pub(crate) fn execute(
     }
     scratch.release_excess();
     outcome
+}
+
+#[inline(always)]
+fn accelerated(program: &Program, subject: Text<'_>, start: usize, mode: Mode, scratch: &mut Scratch) -> Attempt {
+    let (length, wide) = match subject {
+        Text::Latin1(units) => (units.len(), None),
+        Text::Utf16(units) => (units.len(), Some(units).filter(|_| program.unicode)),
+    };
+    let inside_pair = |position| wide.is_some_and(|units| splits_pair(units, position));
+    let usable =
+        program.accelerators.get(subject.encoding()).filter(|_| length < UNMATCHED as usize && !inside_pair(start));
+    let Some(accelerator) = usable else { return Attempt::Declined(start) };
+    let (first, last) = match (program.prefilter.bounds(length, start), mode) {
+        (Some(bounds), Mode::Search) => bounds,
+        (Some((first, _)), Mode::Sticky) if first == start => (start, start),
+        _ => return Attempt::Failed,
+    };
+    scratch.prepare(program.registers, program.capture_registers);
+    let stack = scratch.lent.get_or_insert_with(scratch::new_stack);
+    match accelerator.search(subject, first, last, &mut scratch.registers, stack) {
+        Attempt::Matched(found) if inside_pair(found.start) => Attempt::Declined(found.start),
+        attempt => attempt,
+    }
 }
 
 // These two keep the generic loop compiled in this crate, once, whoever calls it.
@@ -86,7 +111,7 @@ fn search<U: Unit>(
     if subject.len() >= UNMATCHED as usize {
         return Err(MatchError::SubjectTooLong);
     }
-    let (prefilter, accelerator) = (&program.prefilter, program.accelerators.get(U::as_text(subject).encoding()));
+    let prefilter = &program.prefilter;
     let inside_pair = |position| program.unicode && splits_pair(subject, position);
     let (mut start, mut is_prepared) = (start - usize::from(inside_pair(start)), false);
     loop {
@@ -106,18 +131,7 @@ fn search<U: Unit>(
         if !std::mem::replace(&mut is_prepared, true) {
             scratch.prepare(program.registers, program.capture_registers);
         }
-        let end = match accelerator.map(|accelerator| scratch.accelerated(accelerator, U::as_text(subject), candidate))
-        {
-            Some(Attempt::Matched(end)) => Some(end),
-            Some(Attempt::Failed) => None,
-            Some(Attempt::Declined) => {
-                scratch.prepare(program.registers, program.capture_registers);
-                scratch.fuel = refuel(scratch.fuel, scratch, poll)?;
-                attempt(program, subject, candidate, scratch, poll)?
-            }
-            None => attempt(program, subject, candidate, scratch, poll)?,
-        };
-        match end {
+        match attempt(program, subject, candidate, scratch, poll)? {
             Some(end) => return Ok(Some(candidate..end)),
             None if mode == Mode::Sticky => return Ok(None),
             None => start = prefilter.resume_after(subject, candidate),

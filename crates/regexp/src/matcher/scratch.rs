@@ -1,10 +1,9 @@
 //! The matcher's working memory: registers, the backtrack stack, and the steps left until the next poll.
 
-use crate::program::{Accelerator, Attempt, Register};
-use crate::{MatchError, Text, UNMATCHED};
+use crate::program::{Register, Stack};
+use crate::{MatchError, UNMATCHED};
 
 pub(super) const POLL_INTERVAL: isize = 4096;
-const LENT_WORDS: usize = 1 << 15;
 /// A stack that has grown past this many frames is freed after the match.
 const RETAINED_FRAMES: usize = 1 << 16;
 
@@ -43,8 +42,12 @@ pub struct Scratch {
     /// The steps up to the last poll.
     pub(super) reported: usize,
     max_frames: usize,
-    /// The stack of an accelerator. It never grows: a deeper attempt is declined.
-    lent: Vec<u32>,
+    pub(super) lent: Option<Box<Stack>>,
+}
+
+#[cold]
+pub(super) fn new_stack() -> Box<Stack> {
+    vec![0; size_of::<Stack>() / size_of::<u32>()].try_into().expect("it has that length")
 }
 
 impl Default for Scratch {
@@ -66,28 +69,13 @@ impl Scratch {
         let frames = bytes / size_of::<Frame>();
         // Registers hold stack heights.
         let max_frames = if frames < u32::MAX as usize { frames } else { u32::MAX as usize };
-        Self {
-            registers: Vec::new(),
-            stack: Vec::new(),
-            fuel: POLL_INTERVAL,
-            reported: 0,
-            max_frames,
-            lent: Vec::new(),
-        }
+        Self { registers: Vec::new(), stack: Vec::new(), fuel: POLL_INTERVAL, reported: 0, max_frames, lent: None }
     }
 
     /// How many steps have been taken with it, other than by accelerators. The count wraps around.
     #[inline(always)]
     pub fn steps(&self) -> usize {
         self.reported.wrapping_add(POLL_INTERVAL.abs_diff(self.fuel))
-    }
-
-    #[inline(always)]
-    pub(super) fn accelerated(&mut self, accelerator: &dyn Accelerator, subject: Text<'_>, position: usize) -> Attempt {
-        if self.lent.is_empty() {
-            self.lent = vec![0; LENT_WORDS];
-        }
-        accelerator.attempt(subject, position, &mut self.registers, &mut self.lent)
     }
 
     #[inline(always)]
