@@ -101,7 +101,7 @@ fn a_megamorphic_call_inlines_its_dominant_target_and_calls_the_rest() {
         let total = 0; for (let i = 0; i < 100; i++) total += run(); total",
     );
     assert!(is_inlined(&events, "common") && !is_inlined(&events, "anonymous"));
-    assert_eq!(last_graph(&events, "run").matches("Call(").count(), 2, "one in each copy of the peeled loop, at most");
+    assert_eq!(last_graph(&events, "run").matches("Call(").count(), 1);
 }
 
 const MANY_SHAPES: &str = "function total(rows) {

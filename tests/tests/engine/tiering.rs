@@ -130,8 +130,8 @@ fn a_function_that_keeps_failing_backs_off_and_ends_up_optimized() {
         function drive(rounds) {{
             let length = 0;
             for (let phase = 0; phase < 60; phase++)
-                for (const a of [1, 0.5, 'text'])
-                    for (let i = 0; i < rounds; i++) length += String(Reflect.apply(unstable, null, [phase, a])).length;
+                for (let i = 0; i < rounds; i++)
+                    for (const a of [1, 0.5, 'text']) length += String(Reflect.apply(unstable, null, [phase, a])).length;
             return length;
         }}
         drive(50)"
