@@ -33,8 +33,9 @@ impl Mode {
             exit_period: NonZeroU32::new(random.u32(..24)).filter(|_| stress_deopt),
             distrust_period: NonZeroU32::new(random.u32(1..4)).filter(|_| random.u8(..5) == 0),
         };
+        let stress_gc = program.tests_the_collector() || random.u8(..16) == 0;
         let max_polymorphism = (random.u8(..16) == 0).then(|| random.usize(1..3));
-        Mode { tuning, stress_deopt, stress_gc: random.u8(..12) == 0, max_polymorphism }
+        Mode { tuning, stress_deopt, stress_gc, max_polymorphism }
     }
 
     pub fn builder(self) -> Builder {

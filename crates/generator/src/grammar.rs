@@ -30,6 +30,8 @@ pub(crate) const THEMES: &[Theme] = &[
     theme(6, include_str!("rules/classes.txt")),
     theme(8, include_str!("rules/exceptions.txt")),
     theme(4, include_str!("rules/coroutines.txt")),
+    theme(6, include_str!("rules/iterators.txt")),
+    theme(4, include_str!("rules/collector.txt")),
     theme(4, include_str!("rules/strings.txt")),
     theme(1, include_str!("rules/scopes.txt")),
     Theme { is_portable: false, ..theme(1, include_str!("rules/inexact.txt")) },

@@ -191,6 +191,11 @@ impl Program {
         (texts, works)
     }
 
+    /// Whether it has values that only a collection at the wrong moment would harm.
+    pub fn tests_the_collector(&self) -> bool {
+        self.write_functions().0.iter().any(|function| function.contains("churn("))
+    }
+
     /// About how many iterations the loops of the main function make in each call. With this an engine's threshold can
     /// be set so that the function gets hot during the first eight calls, which all pass alike values.
     pub fn iterations_per_call(&self) -> u32 {

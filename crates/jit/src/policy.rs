@@ -234,7 +234,7 @@ impl Tiering for Jit {
         // Code for the middle of a function is only worth having where one run is long, or starts there.
         let resumes = body.function.resumes_at(pc, slot);
         if context.is_paused
-            || !self.tuning.osr
+            || !(self.tuning.osr || resumes)
             || (stops < LONG_RUN_STOPS && !resumes && self.mode == Mode::Background)
         {
             if context.is_paused || closure.context == context.family.unwrap_or(context) {
