@@ -5,6 +5,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use surmise_runtime::helpers::Reach;
+
 use crate::effects::Class;
 use crate::ir::*;
 use crate::place::{Region, Width};
@@ -164,7 +166,9 @@ impl Validator<'_> {
         effects.exit.into_iter().try_for_each(|exit| self.exit(exit))?;
         // New cells are linked into cycles before anything can see them.
         let fills_new_cell = matches!(op, Op::Store(..)) && matches!(self.graph[inputs[0]].op, Op::New { .. });
-        if effects.class == Class::Observable && !fills_new_cell {
+        // A step that is declined has done nothing, and leaves through the state from before it.
+        let may_decline = matches!(op, Op::Helper(helper, _) if matches!(helper.reach(), Reach::Advances));
+        if effects.class == Class::Observable && !fills_new_cell && !may_decline {
             self.passed.observable = self.at;
         }
         if effects.site.is_some() {
