@@ -62,8 +62,10 @@ impl Builder<'_, '_> {
             let exit = self.exit(DeoptReason::WrongType);
             let step = self.helper(if has_pairs { Helper::StepPair } else { Helper::StepQuickly }, &operands);
             let declined = self.is_exception(step);
-            let stepped = self.not(declined);
-            self.emit(Op::Guard(exit), Repr::Nothing, &[stepped]);
+            // This is no guard, since deopt stress leaves through those that hold.
+            let stepped = self.split_rare(declined);
+            self.terminate(Terminator::Deopt(exit));
+            self.enter(stepped);
             step
         } else {
             self.helper(Helper::Step, &operands)
