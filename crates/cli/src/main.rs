@@ -1,6 +1,7 @@
 //! The `surmise` command.
 #![forbid(unsafe_code)]
 
+mod explain;
 mod failure;
 mod options;
 mod output;
@@ -16,7 +17,10 @@ use crate::options::Options;
 use crate::output::Output;
 
 fn main() -> ExitCode {
-    let options = Options::parse(std::env::args_os());
+    if std::env::args_os().nth(1).is_some_and(|word| word == "explain") {
+        return explain::main(std::env::args_os().skip(1));
+    }
+    let options = Options::from_matches(&options::command().get_matches());
     let output = Output::new();
     // The operating system frees the heap faster than its destructors would.
     let engine = ManuallyDrop::new(run::prepare(run::builder(&options, &output), &options, &output));

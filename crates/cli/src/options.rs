@@ -36,24 +36,26 @@ pub struct Options {
     pub jit: Jit,
     pub max_polymorphism: Option<usize>,
     pub topics: Vec<Topic>,
+    pub inspect_module: bool,
     pub stress_gc: bool,
     pub stress_deopt: bool,
     pub test262_host: bool,
     pub can_block: bool,
 }
 
-const TRACES: [(&str, Topic, &str); 6] = [
+const TRACES: [(&str, Topic, &str); 7] = [
     ("print-bytecode", Topic::Bytecode, "Print each function's bytecode when it is compiled"),
     ("print-ir", Topic::Graphs, "Print each graph that the optimizer builds, on stderr"),
     ("perf-map", Topic::Addresses, "Name optimized code for perf, in /tmp/perf-PID.map"),
     ("trace-opt", Topic::Optimization, "Report optimizations and inlining on stderr"),
+    ("trace-inlining", Topic::Inlining, "Report each call that is inlined, or why it is not, on stderr"),
     ("trace-deopt", Topic::Deoptimization, "Report deoptimizations on stderr"),
     ("trace-ic", Topic::Caches, "Report changes of inline caches on stderr"),
 ];
 
 const JIT_MODES: [(&str, Jit); 3] = [("on", Jit::On), ("off", Jit::Off), ("eager", Jit::Eager)];
 
-fn command() -> Command {
+pub fn command() -> Command {
     let option = |name: &'static str, value: &'static str| Arg::new(name).long(name).value_name(value);
     let flag = |name: &'static str, help: &'static str| Arg::new(name).long(name).action(ArgAction::SetTrue).help(help);
     let jit_modes = PossibleValuesParser::new(JIT_MODES.map(|(name, _)| name))
@@ -61,7 +63,7 @@ fn command() -> Command {
     Command::new("surmise")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Runs JavaScript")
-        .override_usage("surmise [OPTIONS] [FILE]... [-- ARGUMENT...]")
+        .override_usage("surmise [OPTIONS] [FILE]... [-- ARGUMENT...]\n       surmise explain [OPTIONS] FILE...    (says why it is slow; see its --help)")
         .after_help("With nothing to run, it reads standard input: at a prompt if that is a terminal.")
         .args_override_self(true)
         .args([
@@ -85,6 +87,7 @@ fn command() -> Command {
                 .value_parser(RangedU64ValueParser::<usize>::new().range(1..=64))
                 .help("The shapes that an inline cache holds before it turns megamorphic"),
         ])
+        .arg(flag("inspect-module", "Let scripts import surmise:inspect, to test what the engine makes of them"))
         .args(TRACES.map(|(name, _, help)| flag(name, help)))
         .args([
             option("stress", "WHAT")
@@ -108,11 +111,9 @@ fn placed<T: Clone + Send + Sync + 'static>(
 }
 
 impl Options {
-    /// Exits with code 2 after wrong usage.
-    pub fn parse(command_line: impl IntoIterator<Item = OsString>) -> Options {
-        let matches = command().get_matches_from(command_line);
+    pub fn from_matches(matches: &ArgMatches) -> Options {
         let mut inputs: Vec<_> =
-            placed(&matches, "file", Input::file).chain(placed(&matches, "eval", Input::Code)).collect();
+            placed(matches, "file", Input::file).chain(placed(matches, "eval", Input::Code)).collect();
         inputs.sort_by_key(|&(place, _)| place);
         let module = matches.get_one("module").cloned().map(Input::Module);
         let mut inputs: Vec<_> = inputs.into_iter().map(|(_, input)| input).chain(module).collect();
@@ -135,6 +136,7 @@ impl Options {
             jit: matches.get_one("jit").copied().unwrap_or_default(),
             max_polymorphism: matches.get_one("max-polymorphism").copied(),
             topics: TRACES.iter().filter(|(name, ..)| matches.get_flag(name)).map(|&(_, topic, _)| topic).collect(),
+            inspect_module: matches.get_flag("inspect-module"),
             stress_gc: stresses("gc"),
             stress_deopt: stresses("deopt"),
             test262_host: matches.get_flag("test262-host"),

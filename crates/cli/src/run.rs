@@ -19,6 +19,7 @@ pub fn builder(options: &Options, output: &Output) -> Builder {
         .jit(options.jit)
         .stress_gc(options.stress_gc)
         .stress_deopt(options.stress_deopt)
+        .inspect_module(options.inspect_module)
         .can_block(options.can_block)
         .console(output.clone())
         .web_globals()

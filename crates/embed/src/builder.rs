@@ -51,6 +51,8 @@ pub(crate) struct Settings {
 pub struct Builder {
     settings: Settings,
     can_block: bool,
+    #[cfg(feature = "explain")]
+    pub(crate) observing: crate::observing::Observing,
     web_globals: bool,
     fails_on_rejection: bool,
     listener: Option<Box<dyn Listener>>,
@@ -79,6 +81,8 @@ impl Builder {
         Builder {
             settings,
             can_block: true,
+            #[cfg(feature = "explain")]
+            observing: Default::default(),
             web_globals: false,
             fails_on_rejection: false,
             listener: None,
@@ -180,8 +184,17 @@ impl Builder {
 
     /// Starts the engine.
     pub fn build(self) -> Engine {
-        let Builder { settings, can_block, web_globals, fails_on_rejection, listener, loader, console, test262_host } =
-            self;
+        let Builder {
+            settings,
+            can_block,
+            web_globals,
+            fails_on_rejection,
+            listener,
+            loader,
+            console,
+            test262_host,
+            ..
+        } = self;
         // SAFETY: the engine gives out only rooted handles, and enters the machine for everything it does.
         let mut vm = unsafe { Vm::new(settings.backend.hooks) };
         // The first state is the quickest to find.
@@ -194,6 +207,8 @@ impl Builder {
         }
         vm.set_listener(listener);
         (settings.backend.install_tiering)(&mut vm, settings.jit, settings.tuning);
+        #[cfg(feature = "explain")]
+        self.observing.install(&mut vm);
         surmise_builtins::set_can_block(&mut vm, can_block);
         if let Some(loader) = loader {
             vm.set_module_loader(Rc::new(HostLoader(Shielded::new(loader))));

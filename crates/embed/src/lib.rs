@@ -21,6 +21,8 @@ mod handles;
 mod limits;
 mod lock;
 mod module;
+#[cfg(feature = "explain")]
+mod observing;
 mod roots;
 mod serial;
 mod shield;
@@ -42,5 +44,7 @@ pub use handles::{Array, ArrayBuffer, Element, Function, JsString, Object, Type,
 pub use module::{MemoryLoader, Module, ModuleKind, ModuleLoader};
 pub use serial::Serde;
 pub use surmise_events::{CacheState, DeoptReason, Event, Listener, Printable, Site, Topic};
+#[cfg(feature = "explain")]
+pub use surmise_explain as explain;
 pub use surmise_runtime::{InterruptHandle, Tuning};
 pub use trace::{Trace, Tracer};

@@ -136,6 +136,8 @@ pub enum Event {
     PrivateFeedback { site: Site, call: Option<Site> },
     /// A site that had given up was profiled again, and has settled.
     Settled { site: Site },
+    /// The graph for `site` does without this many allocations, and this many checks that were proved to hold.
+    Simplified { site: Site, allocations: u32, checks: u32 },
     /// A compilation was given up.
     NotOptimized { site: Site, why: &'static str },
     /// After a setback, the function waits for about this many more calls to be compiled again.
@@ -157,6 +159,7 @@ impl Event {
             Event::Optimized { .. }
             | Event::Inlined { .. }
             | Event::NotOptimized { .. }
+            | Event::Simplified { .. }
             | Event::BackedOff { .. }
             | Event::PrivateFeedback { .. }
             | Event::Settled { .. } => Topic::Optimization,
@@ -184,6 +187,9 @@ impl fmt::Display for Event {
             Event::NotOptimized { site, why } => write!(f, "[opt] {site}: not optimized, {why}"),
             Event::NotInlined { site, target, why } => {
                 write!(f, "[opt] {site}: did not inline {}, {why}", Printable(target.function_name()))
+            }
+            Event::Simplified { site, allocations, checks } => {
+                write!(f, "[opt] {site}: removed {allocations} allocations and {checks} checks")
             }
             Event::BackedOff { site, calls } => write!(f, "[opt] {site}: backed off for about {calls} calls"),
             Event::Deoptimized { site, reason, frames: 1 } => write!(f, "[deopt] {site}: {reason}"),

@@ -11,6 +11,7 @@ use surmise_events::{
 use super::Observer;
 use super::contexts::Spot;
 use super::reading::{Probe, site_name, value_types};
+use super::shapes::key_name;
 use super::tally::{Tally, Thing, counts_calls};
 use crate::*;
 
@@ -69,7 +70,11 @@ impl Observer {
             offset: owner.pc.0,
             within: within.and_then(|spot| self.contexts.site(spot)),
             kind: reading.kind,
-            name: site_name(self.contexts[spot.context].function()?, spot.pc),
+            name: match context.and_then(|context| probe.only_key(&context)) {
+                Some(key) if key.as_string().is_some() => format!("\"{}\"", key_name(key)),
+                Some(key) => key_name(key).to_string(),
+                None => site_name(self.contexts[spot.context].function()?, spot.pc),
+            },
             state,
             time,
             count: tally.count.max(cases.iter().map(|case| case.count).sum()).max(1),

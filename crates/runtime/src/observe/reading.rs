@@ -62,6 +62,12 @@ impl Probe {
         }
     }
 
+    /// The name that a keyed site has always been given.
+    pub fn only_key(self, context: &Context) -> Option<Key> {
+        let Probe::Keyed { slot, .. } = self else { return None };
+        context.site(slot).flags.contains(KeyedFlags::ONE_NAME).then(|| context.site(slot).key)
+    }
+
     /// Whether it is a keyed site that has only met indices.
     pub fn is_indexed(self, context: &Context) -> bool {
         let named = KeyedFlags::ONE_NAME | KeyedFlags::MANY_NAMES;

@@ -1,4 +1,4 @@
-// surmise --trace-opt --trace-deopt examples/hot-loop.js
+// surmise explain examples/osr.js
 //
 // `estimatePi` is called once, so optimizing it for its next call would be too late. On-stack replacement moves the
 // running loop into machine code, with `term` inlined.
