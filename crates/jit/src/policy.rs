@@ -20,6 +20,7 @@ use crate::review::{self, Doubts};
 use crate::stress::Stress;
 use crate::{control, private};
 
+/// When and where functions are compiled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
     /// Compiles what is hot, on a thread of its own.

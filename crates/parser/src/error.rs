@@ -6,8 +6,10 @@ use crate::lexer::{INVALID_TOKEN, UNTERMINATED_TEMPLATE};
 use crate::source::{LineColumn, Source, Span};
 use crate::wtf8;
 
+/// Why source text was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
+    /// The code is not valid.
     Syntax,
     /// The code nests deeper than the stack limit allows. An engine throws a RangeError for this.
     StackOverflow,
@@ -16,9 +18,13 @@ pub enum ErrorKind {
 /// Displays as `file:line:column`, the message, and the source line with a caret under the fault.
 #[derive(Clone, Debug)]
 pub struct SyntaxError {
+    /// Whether the code or a limit is to blame.
     pub kind: ErrorKind,
+    /// What is wrong, without the place.
     pub message: String,
+    /// Where it is in the source.
     pub span: Span,
+    /// The text that was refused.
     pub source: Source,
 }
 

@@ -31,10 +31,12 @@ pub use tree::{Ast, ParsedFunction, Program, ProgramKind};
 
 use parser::{Goal, load};
 
+/// Checks a whole script, and gives the tree of its top level. Its functions stay lazy.
 pub fn parse_script(source: &Source, options: &Options) -> Result<Program, SyntaxError> {
     load(source, Goal::Script, &ScopeChain::default(), options)
 }
 
+/// Like [`parse_script`], for a module.
 pub fn parse_module(source: &Source, options: &Options) -> Result<Program, SyntaxError> {
     load(source, Goal::Module, &ScopeChain::default(), options)
 }
@@ -45,6 +47,7 @@ pub fn parse_direct_eval(source: &Source, chain: &ScopeChain, options: &Options)
     load(source, Goal::Eval, chain, options)
 }
 
+/// Parses the argument of an `eval` that runs in the global scope.
 pub fn parse_indirect_eval(source: &Source, options: &Options) -> Result<Program, SyntaxError> {
     parse_direct_eval(source, &ScopeChain::default(), options)
 }

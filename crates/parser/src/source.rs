@@ -9,11 +9,14 @@ use crate::{Options, SyntaxError, wtf8};
 /// A range of byte offsets into a [`Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Span {
+    /// The offset of the first byte.
     pub start: u32,
+    /// The offset after the last byte.
     pub end: u32,
 }
 
 impl Span {
+    /// The bytes `start..end`.
     pub const fn new(start: u32, end: u32) -> Span {
         Span { start, end }
     }
@@ -26,7 +29,9 @@ impl Span {
 /// Both count from 1, and the column counts UTF-16 units.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LineColumn {
+    /// Counted from 1.
     pub line: u32,
+    /// Counted from 1, in UTF-16 units.
     pub column: u32,
 }
 
@@ -44,18 +49,22 @@ struct Shared {
 const LANDMARK_SPACING: usize = 256;
 
 impl Source {
+    /// Copies the text. `name` is what errors call it.
     pub fn new(name: &str, text: &str) -> Source {
         Source::from_wtf8(name, text.as_bytes().to_vec())
     }
 
+    /// Like [`new`](Self::new), for Latin-1.
     pub fn from_latin1(name: &str, text: &[u8]) -> Source {
         Source::from_text(name, Text::Latin1(text))
     }
 
+    /// Like [`new`](Self::new), for UTF-16 that may have lone surrogates.
     pub fn from_utf16(name: &str, text: &[u16]) -> Source {
         Source::from_text(name, Text::Utf16(text))
     }
 
+    /// Like [`new`](Self::new), for either of those.
     pub fn from_text(name: &str, text: Text) -> Source {
         let mut bytes = Vec::new();
         wtf8::push_text(&mut bytes, text);
@@ -73,6 +82,7 @@ impl Source {
         Source(Arc::new(Shared { name: name.into(), bytes: bytes.into(), landmarks: OnceLock::new() }))
     }
 
+    /// What errors call it.
     pub fn name(&self) -> &str {
         &self.0.name
     }
@@ -92,12 +102,14 @@ impl Source {
         self.bytes().get(span.start as usize..span.end as usize).unwrap_or_default()
     }
 
+    /// A part of the text, as JavaScript sees it.
     pub fn slice_utf16(&self, span: Span) -> Vec<u16> {
         let mut units = Vec::new();
         wtf8::code_points(self.slice(span)).for_each(|point| wtf8::push_utf16(&mut units, point));
         units
     }
 
+    /// Where a byte offset is.
     pub fn line_column(&self, offset: u32) -> LineColumn {
         let landmarks = self.0.landmarks.get_or_init(|| find_landmarks(self.bytes()));
         let offset = (offset as usize).min(self.bytes().len());

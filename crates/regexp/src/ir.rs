@@ -20,6 +20,7 @@ pub const UNBOUNDED: u32 = u32::MAX;
 pub struct NodeId(pub(crate) u32);
 
 impl NodeId {
+    /// As a position in a slice.
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -28,29 +29,44 @@ impl NodeId {
 /// A character is a code point when the pattern [is Unicode](Flags::is_unicode), and a code unit otherwise.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Node {
+    /// Exactly this character.
     Char(u32),
+    /// Any one character of the set.
     Set(CharSet),
     /// With no members, it matches the empty string.
     Sequence(Vec<NodeId>),
     /// Two or more choices, the preferred one first.
     Alternation(Vec<NodeId>),
+    /// Records where its body matched.
     Capture {
+        /// Counted from 1.
         group: u32,
+        /// What it encloses.
         body: NodeId,
     },
+    /// Its body, several times over.
     Repeat {
+        /// What it encloses.
         body: NodeId,
+        /// How often.
         quantifier: Quantifier,
     },
+    /// A lookahead or a lookbehind.
     Look {
+        /// What it encloses.
         body: NodeId,
+        /// Which way it looks.
         direction: Direction,
+        /// It holds where the plain form does not.
         negated: bool,
     },
+    /// A test of the position.
     Assert(Assertion),
     /// Several groups when they share a name; at most one of them has matched.
     Backreference {
+        /// The groups whose text must come again.
         groups: Arc<[u32]>,
+        /// How case is ignored, if it is.
         folding: Option<Folding>,
     },
 }
@@ -68,29 +84,42 @@ impl Node {
     }
 }
 
+/// How often something repeats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Quantifier {
+    /// The fewest times.
     pub min: u32,
+    /// The most times, or [`UNBOUNDED`].
     pub max: u32,
+    /// More are tried before fewer.
     pub greedy: bool,
 }
 
 /// Which way the subject is read. Lookbehind reads it backward.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
+    /// Towards the end.
     Forward,
+    /// Towards the start.
     Backward,
 }
 
+/// A test of the position, which consumes nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Assertion {
+    /// The start of the subject.
     Start,
+    /// The end of the subject.
     End,
+    /// The start of the subject or of a line.
     LineStart,
+    /// The end of the subject or of a line.
     LineEnd,
     /// With `folded`, characters whose simple case folding is a word character count as word characters.
     WordBoundary {
+        /// It holds where the plain form does not.
         negated: bool,
+        /// Case is ignored.
         folded: bool,
     },
 }
@@ -98,10 +127,13 @@ pub enum Assertion {
 /// A name and the groups that bear it. There are several only in different alternatives.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GroupName {
+    /// With its escapes resolved.
     pub name: String,
+    /// Their numbers.
     pub groups: Vec<u32>,
 }
 
+/// A valid pattern, as a tree.
 #[derive(Clone, Debug)]
 pub struct Pattern {
     pub(crate) nodes: Vec<Node>,
@@ -112,6 +144,7 @@ pub struct Pattern {
 }
 
 impl Pattern {
+    /// Reads a pattern, written without its slashes.
     pub fn parse<'a>(source: impl Into<Text<'a>>, flags: Flags) -> Result<Self, SyntaxError> {
         parser::parse(source.into(), flags, &|| true)
     }
@@ -121,10 +154,12 @@ impl Pattern {
         &self.nodes
     }
 
+    /// The whole pattern.
     pub fn root(&self) -> NodeId {
         self.root
     }
 
+    /// The flags that it was made with.
     pub fn flags(&self) -> Flags {
         self.flags
     }
@@ -134,6 +169,7 @@ impl Pattern {
         self.group_count as usize
     }
 
+    /// The named groups.
     pub fn group_names(&self) -> &[GroupName] {
         &self.names
     }

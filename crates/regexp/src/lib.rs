@@ -90,6 +90,7 @@ impl Regex {
         Self { program, flags: pattern.flags(), names: pattern.group_names().into() }
     }
 
+    /// The flags that it was made with.
     pub fn flags(&self) -> Flags {
         self.flags
     }

@@ -5,7 +5,9 @@ use crate::accelerator::Encoding;
 /// A string in either encoding. Bytes are Latin-1, not UTF-8; UTF-16 may hold lone surrogates.
 #[derive(Clone, Copy, Debug)]
 pub enum Text<'a> {
+    /// One byte for each unit.
     Latin1(&'a [u8]),
+    /// Any units, lone surrogates included.
     Utf16(&'a [u16]),
 }
 

@@ -15,6 +15,7 @@ const STEPS_PER_FUEL: usize = 2;
 
 /// The payload of a regular expression object.
 pub struct RegExp {
+    /// What it matches with.
     pub pattern: Gc<Boxed<Pattern>>,
     /// The realm whose own `RegExp` made the object; none for a subclass's.
     pub home: Option<Gc<Boxed<Realm>>>,
@@ -29,12 +30,16 @@ impl RegExp {
 
 /// A valid source with its flags. It never changes, and is compiled when it is first matched.
 pub struct Pattern {
+    /// The text between the slashes.
     pub source: Gc<Str>,
+    /// The letters after them.
     pub flags: Flags,
     compiled: OnceCell<Box<Compiled>>,
 }
 
+/// A pattern that is ready to match.
 pub struct Compiled {
+    /// The matcher.
     pub regex: Arc<Regex>,
     /// The keys of [`Regex::group_names`].
     pub names: List<Key>,
@@ -56,8 +61,11 @@ impl Trace for Pattern {
 /// Enough of the latest successful match to repeat it, which is how `RegExp.$1` and its kin are read.
 #[derive(Clone, Copy)]
 pub struct LastMatch {
+    /// What it matches with.
     pub pattern: Gc<Boxed<Pattern>>,
+    /// What it was matched against.
     pub subject: Gc<Str>,
+    /// Where the match began.
     pub start: usize,
 }
 
@@ -68,6 +76,7 @@ trace_fields!(LastMatch { pattern, subject });
 pub struct RegExpState {
     /// Of an unaltered instance. Its `lastIndex` is known to change, and admits any int32.
     pub shape: Option<ShapeId>,
+    /// The latest match that succeeded.
     pub last_match: Option<LastMatch>,
     /// `RegExp.input`
     pub input: Option<Gc<Str>>,
@@ -114,7 +123,9 @@ pub fn text(units: Units<'_>) -> Text<'_> {
 /// Where a match may begin.
 #[derive(Clone, Copy, Debug)]
 pub enum Start {
+    /// Exactly here.
     At(usize),
+    /// Here or later.
     From(usize),
 }
 

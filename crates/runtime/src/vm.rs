@@ -22,6 +22,7 @@ pub struct Hooks {
     /// Runs a frame from [`Vm::push_frame`] until it returns, and pops it. With `throwing`, the instruction at its
     /// `pc` has just thrown the pending exception.
     pub resume: unsafe fn(&mut Vm, frame: *mut Frame, throwing: bool) -> JsResult,
+    /// Describes each standard object.
     pub definition: fn(Standard) -> &'static Definition,
 }
 
@@ -66,12 +67,14 @@ pub struct Vm {
     store: Store,
     /// The innermost frame, whenever anything but a fast path is running.
     pub top_frame: *mut Frame,
+    /// Where interpreter frames and arguments lie.
     pub stack: ValueStack,
     /// The realm of the running function.
     pub realm: Gc<Boxed<Realm>>,
     pub(crate) exception: Value,
     /// The pending exception is one that scripts cannot catch.
     pub(crate) terminating: Option<Stop>,
+    /// The word that polls test.
     pub interrupt: Arc<Interrupt>,
     /// Where a helper that preserves all registers leaves its result.
     pub helper_result: u64,
@@ -83,12 +86,18 @@ pub struct Vm {
     native_limit: usize,
     /// The top of the outermost entry's stack; zero outside.
     native_base: usize,
+    /// Serves the loads that have met too many shapes.
     pub load_cache: SharedCache,
+    /// Serves the stores that have met too many shapes.
     pub store_cache: SharedCache,
     pub(crate) define_cache: SharedCache,
+    /// Keys that are needed often.
     pub names: Names,
+    /// The well-known symbols.
     pub symbols: Symbols,
+    /// The interpreter and the standard library.
     pub hooks: Hooks,
+    /// The faster tier, if there is one.
     pub tiering: Option<Rc<dyn Tiering>>,
     /// How many shapes a site caches before it turns megamorphic.
     pub max_polymorphism: usize,
@@ -126,6 +135,7 @@ const MAX_NATIVE_STACK: usize = 4 << 20;
 const LIMIT_STEP: usize = 64 << 10;
 
 impl Vm {
+    /// What [`max_polymorphism`](Self::max_polymorphism) starts as.
     pub const DEFAULT_MAX_POLYMORPHISM: usize = 8;
 
     /// A machine with one realm.
@@ -306,10 +316,12 @@ impl Vm {
         self.extensions.len() - 1
     }
 
+    /// Chooses who receives the events.
     pub fn set_listener(&mut self, listener: Option<Box<dyn Listener>>) {
         self.listener = listener;
     }
 
+    /// Whether anybody wants events of this topic.
     #[inline]
     pub fn is_heard(&self, topic: Topic) -> bool {
         self.listener.as_ref().is_some_and(|listener| listener.wants(topic)) || self.records(topic)

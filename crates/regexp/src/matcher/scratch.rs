@@ -57,6 +57,7 @@ impl Default for Scratch {
 }
 
 impl Scratch {
+    /// The most bytes of backtracking state that a match may use, unless told otherwise.
     pub const DEFAULT_LIMIT: usize = 128 << 20;
 
     /// Allows the backtrack stack 128 MiB.

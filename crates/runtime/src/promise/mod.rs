@@ -13,8 +13,10 @@ use crate::*;
 /// A value, or the reason for a rejection.
 pub type Outcome = Result<Value, Value>;
 
+/// What a [`Reaction`] runs, with its data and the promise's outcome.
 pub type ReactionFn = fn(&mut Vm, data: &[Value; 3], Outcome) -> JsResult<()>;
 
+/// What to do once a promise has settled.
 #[derive(Clone, Copy)]
 pub struct Reaction {
     function: ReactionFn,
@@ -78,6 +80,7 @@ impl Trace for Promise {
 }
 
 impl Promise {
+    /// A promise that nothing has happened to.
     pub const PENDING: Promise = Promise { state: State::Unwatched, handled: false, claimed: false };
 
     /// For a value that the engine stored itself.
@@ -94,6 +97,7 @@ impl Promise {
         }
     }
 
+    /// Whether anything has waited for it.
     pub fn is_handled(&self) -> bool {
         self.handled
     }
@@ -105,6 +109,7 @@ impl Promise {
 }
 
 impl Vm {
+    /// A pending promise.
     #[inline]
     pub fn new_promise(&mut self) -> Gc<Instance<Promise>> {
         static SITE: u8 = 0;
