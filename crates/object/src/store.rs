@@ -36,7 +36,14 @@ impl Store {
     ///
     /// # Safety
     /// Values and cells from this store must be used with no other, must not outlive it, and must be kept where
-    /// the collector finds them: see the crate's documentation.
+    /// the collector finds them: see the crate's documentation. The caller also takes on what the methods of cells ask
+    /// for and do not check:
+    ///
+    /// - A [`Slot`](crate::Slot), [`Property`](crate::Property) or [`ShapeId`](crate::ShapeId) is used only with an
+    ///   object that has the shape that it came from.
+    /// - A reference into a cell, whose lifetime is the caller's choice, ends before the cell is changed in another
+    ///   way or freed.
+    /// - [`Value::HOLE`] is never given to a type test.
     pub unsafe fn new(interrupt: Arc<Interrupt>) -> Store {
         Store {
             watch: Watch::new(interrupt.clone()),
