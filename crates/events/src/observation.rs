@@ -49,14 +49,23 @@ pub struct Overhead {
     pub outside: u64,
 }
 
-#[derive(Clone, Debug)]
+/// A script or a module.
+#[derive(Clone)]
 pub struct SourceText {
     pub name: Arc<str>,
-    pub text: String,
+    /// UTF-8, but for lone surrogates. It is shared with the engine, as it may be large.
+    pub text: Arc<dyn AsRef<[u8]> + Send + Sync>,
     /// The functions that come from it.
     pub contexts: Vec<ContextId>,
 }
 
+impl fmt::Debug for SourceText {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("SourceText").field(&self.name).finish()
+    }
+}
+
+/// A function's own time, without that of the scripts that it calls.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct TierTimes {
     pub interpreted: u64,
@@ -104,6 +113,7 @@ pub struct FunctionProfile {
     pub sites: Vec<SiteProfile>,
 }
 
+/// What a site does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SiteKind {
     Load,
@@ -119,6 +129,7 @@ pub enum SiteKind {
     Comparison,
 }
 
+/// An instruction that bets on what it has met.
 #[derive(Clone, Debug)]
 pub struct SiteProfile {
     pub line: u32,
@@ -152,6 +163,7 @@ pub struct Case {
     pub first_caller: Option<Site>,
 }
 
+/// Something that has reached a site.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Met {
     Shape(ShapeIndex),
@@ -169,6 +181,7 @@ pub enum Met {
     Native(Arc<str>),
 }
 
+/// The types that feedback tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ValueType {
     Int32,
@@ -221,6 +234,7 @@ impl fmt::Display for Representation {
     }
 }
 
+/// An index into an observation's shapes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ShapeIndex(pub u32);
 
@@ -232,6 +246,7 @@ pub struct ShapeProfile {
     pub created: Option<Site>,
 }
 
+/// What a shape adds to its parent.
 #[derive(Clone, Debug)]
 pub enum ShapeStep {
     /// An object without properties.
@@ -241,6 +256,7 @@ pub enum ShapeStep {
     Field(ShapeIndex, FieldProfile),
 }
 
+/// The prototype of a shape's objects.
 #[derive(Clone, Debug)]
 pub struct Prototype {
     /// Such as `Point.prototype`, or `null`.
@@ -249,6 +265,7 @@ pub struct Prototype {
     pub identity: u32,
 }
 
+/// The last property of a shape.
 #[derive(Clone, Debug)]
 pub struct FieldProfile {
     pub name: Arc<str>,

@@ -12,7 +12,7 @@ use crate::*;
 /// The share of the total that a finding's sites must have together.
 const MIN_SHARE: f64 = 0.04;
 /// Shorter times are a handful of samples, or not worth anybody's while.
-const MIN_MILLISECONDS: f64 = 5.0;
+const MIN_MILLISECONDS: f64 = 8.0;
 const MIN_STEPS: f64 = 500_000.0;
 /// A site is mildly polymorphic if this many cases cover nearly all its runs.
 const MILD_CASES: usize = 4;
@@ -78,7 +78,9 @@ fn about_shapes(labels: &str, site: &Site) -> Diagnosis {
         return (format!("{problem}, most of them rare"), advice);
     }
     let differs = |kind| move |case: &&Case| case.differences.iter().any(|difference| difference.kind == kind);
-    if 2 * site.cases.iter().filter(differs(DifferenceKind::Prototype)).count() >= site.cases.len() {
+    if 2 * site.cases.iter().filter(differs(DifferenceKind::Prototype)).count()
+        >= site.cases.len().min(crate::sites::COMPARED)
+    {
         let advice = "Use one class with a field for the kind, or give each class its own copy of this code.";
         return (format!("{problem} that differ in their prototype"), advice.into());
     }
@@ -166,7 +168,9 @@ pub(crate) fn findings(report: &Report, builder: &Builder) -> Vec<Finding> {
     for (index, (context, function)) in contexts().enumerate() {
         let inlined = builder.histories.inlined.get(&context).into_iter().flatten().copied();
         let parts: BTreeSet<_> = inlined.chain([context]).collect();
-        let lost = thrashing(index, function, parts.iter().filter_map(|part| interpreted.get(part)).sum());
+        // What it inlines is interpreted for its sake only in part.
+        let together: f64 = parts.iter().filter_map(|part| interpreted.get(part)).sum();
+        let lost = thrashing(index, function, together.min(2.0 * function.time.interpreted));
         let refusal = builder.histories.refusal(context).filter(|why| why.contains("too l"));
         for finding in
             site_findings(index, function).chain(lost).chain(refusal.map(|why| too_large(index, function, why)))

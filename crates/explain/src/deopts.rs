@@ -74,18 +74,31 @@ impl Builder<'_> {
         if parts.len() > 3 { list(parts, 3) } else { parts.join(conjunction) }
     }
 
+    /// For a guard that tells a site's cases apart.
+    fn surprise(&mut self, exit: &events::Deopt) -> (String, String) {
+        let receiver = exit.actual.iter().find(|met| !matches!(met, Met::Value(..)));
+        let actual = match receiver.filter(|_| exit.reason == DeoptReason::WrongShape) {
+            Some(receiver) => std::slice::from_ref(receiver),
+            None => &exit.actual,
+        };
+        let came = self.describe(actual, " and ");
+        // The site may have met it elsewhere since the code was made.
+        let mut others = exit.expected.clone();
+        others.retain(|met| self.describe(std::slice::from_ref(met), "") != came);
+        match (&others[..], actual) {
+            ([], [Met::Function(_)]) if !exit.expected.is_empty() => {
+                (format!("one closure of {came}"), "another, or the same with new feedback".to_owned())
+            }
+            ([], _) => ("what it had met before".to_owned(), came),
+            (others, _) => (self.describe(others, " or "), came),
+        }
+    }
+
     fn deopt(&mut self, exit: &events::Deopt) -> Deopt {
         let (expected, actual) = match (&exit.broken, guarded(exit.reason)) {
             (Some((assumption, _)), _) => assumed(assumption),
             (None, Some(expected)) => (expected.to_owned(), self.describe(&exit.actual, " and ")),
-            (None, None) if exit.expected.is_empty() => {
-                ("what it had met before".to_owned(), self.describe(&exit.actual, " and "))
-            }
-            (None, None) if exit.reason == DeoptReason::WrongShape => {
-                let receiver = exit.actual.iter().find(|met| !matches!(met, Met::Value(..))).or(exit.actual.first());
-                (self.describe(&exit.expected, " or "), self.describe(receiver.cloned().as_slice(), ""))
-            }
-            (None, None) => (self.describe(&exit.expected, " or "), self.describe(&exit.actual, " and ")),
+            (None, None) => self.surprise(exit),
         };
         let mut frames = self.script_frames(exit);
         let Place { file, line, column, function } = frames.remove(0);

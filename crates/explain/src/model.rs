@@ -205,7 +205,7 @@ records! {
         /// The call that was running the function when this first came.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub first_caller: Option<Place>,
-        /// From the site's commonest shape.
+        /// From the site's commonest shape. Only the first twelve cases have them.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub differences: Vec<Difference>,
         /// Only for a callee.

@@ -8,8 +8,8 @@ use crate::sources::Sources;
 use crate::text::list;
 use crate::{Difference, DifferenceKind, Shape, Text};
 
-/// A longer shape is cut short.
-const FIELDS_SHOWN: usize = 8;
+/// Of a long shape, this many fields are shown from each end.
+const ENDS: usize = 3;
 
 struct Layout<'a> {
     prototype: &'a Prototype,
@@ -72,11 +72,17 @@ impl<'a> Shapes<'a> {
             return known.clone();
         }
         let Layout { prototype, dictionary, fields } = self.layout(index);
-        let typed = fields.iter().map(|(field, _)| format!("{}: {}", field.name, field.representation));
+        let typed = |fields: &[(&FieldProfile, _)]| {
+            list(fields.iter().map(|(field, _)| format!("{}: {}", field.name, field.representation)), usize::MAX)
+        };
         let text = match dictionary {
             Some([]) => format!("{DICTIONARY} {{}}"),
             Some(keys) => format!("{DICTIONARY} {{{}, …}}", keys.join(", ")),
-            None => format!("{{{}}}", list(typed, FIELDS_SHOWN)),
+            None if fields.len() <= 2 * ENDS + 1 => format!("{{{}}}", typed(&fields)),
+            None => {
+                let (first, last) = (typed(&fields[..ENDS]), typed(&fields[fields.len() - ENDS..]));
+                format!("{{{first}, … {} more, {last}}}", fields.len() - 2 * ENDS)
+            }
         };
         self.texts.entry(index).or_insert((text.into(), prototype.name.clone())).clone()
     }

@@ -5,6 +5,11 @@ use surmise_events::{self as events, CacheState, FunctionProfile, Met, SiteProfi
 use crate::build::Builder;
 use crate::{Case, CaseKind, Site, SiteKind, State, Text};
 
+/// How many of a site's commonest shapes are compared with the first.
+pub const COMPARED: usize = 12;
+/// A callee that is written in more bytes than this is no name.
+const LONGEST_CALLEE: usize = 48;
+
 fn kind(kind: events::SiteKind) -> SiteKind {
     match kind {
         events::SiteKind::Load => SiteKind::Load,
@@ -62,7 +67,7 @@ impl Builder<'_> {
         ranked.sort_by_key(|case| std::cmp::Reverse(case.count));
         let usual = ranked.iter().find_map(|case| if let Met::Shape(shape) = case.what { Some(shape) } else { None });
         let is_varied = ranked.len() > 1;
-        let describe = |met: &events::Case| {
+        let describe = |(rank, met): (usize, &events::Case)| {
             let (kind, text) = self.case_text(&met.what);
             let first_caller = self.sources.script_place(met.first_caller.as_ref().filter(|_| is_varied));
             let mut case = Case { kind, text, count: met.count, first_caller, ..Case::default() };
@@ -70,7 +75,7 @@ impl Builder<'_> {
                 let index = self.shapes.list(shape, &mut self.sources);
                 (case.shape, case.created) = (Some(index), self.shapes.listed[index].created.clone());
                 case.prototype = Some(self.shapes.text(shape).1);
-                if let Some(usual) = usual.filter(|&usual| usual != shape) {
+                if let Some(usual) = usual.filter(|&usual| usual != shape && rank < COMPARED) {
                     case.differences = self.shapes.differences(usual, shape, &mut self.sources);
                 }
             } else if let Met::Function(start) = &met.what {
@@ -82,7 +87,7 @@ impl Builder<'_> {
             }
             case
         };
-        ranked.into_iter().map(describe).collect()
+        ranked.into_iter().enumerate().map(describe).collect()
     }
 
     /// `None` for the dull sites of built-ins.
@@ -92,14 +97,14 @@ impl Builder<'_> {
         let is_varied = site.state > CacheState::Monomorphic && site.cases.len() > 1;
         (site.within.is_none() || calls_script || is_varied).then_some(())?;
         let position = self.sources.locate(function.start.context, site.line, site.column)?;
-        let state = state(site.state);
+        let (state, is_call) = (state(site.state), site.kind == events::SiteKind::Call);
         Some(Site {
             file: Some(&self.sources.file(position.file).name).filter(|name| *name != file).cloned(),
             line: position.line,
             column: position.column,
             kind: kind(site.kind),
             state,
-            name: site.name.as_str().into(),
+            name: if is_call && site.name.len() > LONGEST_CALLEE { "" } else { &site.name }.into(),
             within: site.within.as_ref().map(|builtin| builtin.function_name().into()),
             recovered: state != State::Megamorphic && self.histories.has_settled(function.start.context, site.offset),
             time: self.time(site.time),

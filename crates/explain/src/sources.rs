@@ -1,5 +1,6 @@
 //! From the engine's positions to those of the files that people edit, and to the text there.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::io;
@@ -24,7 +25,7 @@ const ORIGINALS: [&str; 12] =
 /// A text with its lines, as JavaScript counts them.
 pub struct File<'a> {
     pub name: Text,
-    text: std::borrow::Cow<'a, str>,
+    text: Cow<'a, str>,
     lines: OnceCell<Vec<Range<usize>>>,
     /// The long lines that have been cut, in UTF-16.
     wide: HashMap<u32, Vec<u16>>,
@@ -47,7 +48,7 @@ fn find_lines(text: &str) -> Vec<Range<usize>> {
 }
 
 impl<'a> File<'a> {
-    fn new(name: Text, text: impl Into<std::borrow::Cow<'a, str>>) -> File<'a> {
+    fn new(name: Text, text: impl Into<Cow<'a, str>>) -> File<'a> {
         File { name, text: text.into(), lines: OnceCell::new(), wide: HashMap::new() }
     }
 
@@ -95,6 +96,12 @@ pub struct Sources<'a> {
     pub notes: Vec<String>,
 }
 
+fn text_of(script: &SourceText) -> Cow<'_, str> {
+    let bytes = (*script.text).as_ref();
+    // The strict conversion is many times faster.
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
 /// The URL in the `sourceMappingURL` comment among those that end a script.
 fn map_reference(script: &str) -> Option<&str> {
     let comments = script.lines().rev().map(str::trim).filter(|line| !line.is_empty()).take(3);
@@ -110,7 +117,7 @@ impl<'a> Sources<'a> {
             |(index, script): (usize, &'a SourceText)| script.contexts.iter().map(move |&id| (id, FileId(index)));
         Sources {
             read,
-            files: scripts.iter().map(|script| File::new(script.name.clone(), &*script.text)).collect(),
+            files: scripts.iter().map(|script| File::new(script.name.clone(), text_of(script))).collect(),
             scripts: scripts.iter().enumerate().flat_map(contexts).collect(),
             maps: HashMap::new(),
             originals: HashMap::new(),

@@ -19,7 +19,8 @@ const SITES: usize = 3;
 /// A site with this share of the time is shown even if there is nothing to say about it.
 const COSTLY_SHARE: f64 = 0.1;
 const CASES: usize = 5;
-const DEOPTS: usize = 3;
+const COLD_CASES: usize = 2;
+const DEOPTS: usize = 2;
 const STEPS: usize = 7;
 
 /// Lines that fit the terminal. Every piece of text is escaped on its way in.
@@ -90,6 +91,11 @@ impl Page {
     pub fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|line| writeln!(f, "{line}"))
     }
+}
+
+/// With so few functions there is room to show cold things too.
+fn is_small(report: &Report) -> bool {
+    report.functions.len() <= 5 * FUNCTIONS
 }
 
 fn title(function: &Function) -> String {
@@ -222,7 +228,7 @@ fn site_groups(function: &Function) -> Vec<Vec<&Site>> {
     groups
 }
 
-fn case_text(report: &Report, case: &Case) -> String {
+fn case_text(report: &Report, site: &Site, case: &Case) -> String {
     let mut text = case.text.to_string();
     let mut add = |part: fmt::Arguments| _ = text.write_fmt(part);
     case.prototype.as_ref().inspect(|prototype| add(format_args!(" of {prototype}")));
@@ -239,8 +245,8 @@ fn case_text(report: &Report, case: &Case) -> String {
     }
     let fields =
         std::iter::successors(case.shape, |&shape| report.shapes[shape].parent).map(|shape| &report.shapes[shape]);
-    if let Some((field, place)) = fields.filter_map(|field| Some((field, field.widened.as_ref()?))).next() {
-        add(format_args!("; {} held int32s until {place:#}", field.name));
+    if let Some(place) = fields.filter(|field| field.name == site.name).find_map(|field| field.widened.as_ref()) {
+        add(format_args!("; {} held int32s until {place:#}", site.name));
     }
     text
 }
@@ -258,8 +264,9 @@ fn site_details(page: &mut Page, report: &Report, function: &Function, group: &[
     site.source.as_ref().inspect(|line| page.source(line, &columns));
 
     let callers_differ = distinct(site.cases.iter().filter_map(|case| case.first_caller.as_ref())).len() > 1;
-    for case in site.cases.iter().take(CASES) {
-        page.wrap(&format!("    {:>6}×  ", amount(case.count as f64)), case_text(report, case));
+    let cases = if is_small(report) || report.share(time) >= MIN_SHARE { CASES } else { COLD_CASES };
+    for case in site.cases.iter().take(cases) {
+        page.wrap(&format!("    {:>6}×  ", amount(case.count as f64)), case_text(report, site, case));
         let mut notes: Vec<String> = case.differences.iter().map(|difference| difference.text.clone()).collect();
         let caller = case.first_caller.as_ref().filter(|_| callers_differ || !notes.is_empty());
         notes.extend(caller.map(|caller| format!("first brought by {} at {caller:#}", caller.function)));
@@ -267,9 +274,9 @@ fn site_details(page: &mut Page, report: &Report, function: &Function, group: &[
             page.wrap(&" ".repeat(13), notes.join("; "));
         }
     }
-    let rest = site.cases.iter().skip(CASES).fold(site.unlisted as f64, |sum, case| sum + case.count as f64);
+    let rest = site.cases.iter().skip(cases).fold(site.unlisted as f64, |sum, case| sum + case.count as f64);
     if rest > 0.0 {
-        let more = site.cases.len().saturating_sub(CASES);
+        let more = site.cases.len().saturating_sub(cases);
         let others = if site.unlisted > 0 { "others".to_owned() } else { counted(more, "other") };
         page.row(format!("    {:>6}×  {others}", amount(rest)));
     }
@@ -315,7 +322,12 @@ fn function_details(page: &mut Page, report: &Report, index: usize) {
     let groups = site_groups(function);
     let is_worth_showing = |group: &&Vec<&Site>| {
         let is_costly = report.unit == Unit::Milliseconds && report.share(group[0].time) >= COSTLY_SHARE;
-        interest(group[0]) > Interest::Plain || is_costly
+        let least = if is_small(report) || group.iter().any(|site| site.time > 0.0) {
+            Interest::Telling
+        } else {
+            Interest::Varied
+        };
+        interest(group[0]) >= least || is_costly
     };
     let shown: Vec<_> = groups.iter().filter(is_worth_showing).take(SITES).collect();
     shown.iter().for_each(|group| site_details(page, report, function, group));
@@ -332,11 +344,9 @@ fn function_details(page: &mut Page, report: &Report, index: usize) {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut page = summary(self);
-        // In a program with few functions there is room for all that has been optimized.
-        let is_small = self.functions.len() <= 2 * FUNCTIONS;
         let is_worth_showing = |function: &Function| {
             self.share(function.time.total()) >= MIN_SHARE
-                || (is_small && (self.total == 0.0 || !function.deopts.is_empty()))
+                || (is_small(self) && (self.total == 0.0 || !function.deopts.is_empty()))
         };
         let busiest =
             (0..self.functions.len()).filter(|&index| is_worth_showing(&self.functions[index])).take(FUNCTIONS);

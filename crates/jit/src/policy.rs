@@ -153,6 +153,9 @@ impl Jit {
                 // SAFETY: the owner pins every context that the graph names.
                 owner.edit_untraced().doubts =
                     unsafe { Doubts::new(built.doubts, self.threshold(), built.graph.size()) };
+                if let Some((allocations, checks)) = built.graph.savings() {
+                    vm.emit(Topic::Optimization, |_| Event::Simplified { site: owner.site(), allocations, checks });
+                }
                 vm.emit(Topic::Graphs, |_| Event::Graph { site: owner.site(), listing: built.graph.to_string() });
                 let countdown = vm.stress_deopt.then(|| owner.stress.countdown_address());
                 Job { countdown, graph: built.graph, owner: owner.address() as u64, assumptions }

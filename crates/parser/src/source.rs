@@ -128,6 +128,13 @@ fn find_landmarks(bytes: &[u8]) -> Vec<LineColumn> {
 
 /// The position at the end of `range`, given that at its start.
 fn walk(bytes: &[u8], range: std::ops::Range<usize>, start: LineColumn) -> LineColumn {
+    let piece = &bytes[range.clone()];
+    // Nearly all text is like this, and can be taken a vector at a time.
+    if piece.is_ascii() && memchr::memchr(b'\r', piece).is_none() {
+        let line = start.line + memchr::memchr_iter(b'\n', piece).count() as u32;
+        let column = memchr::memrchr(b'\n', piece).map_or(start.column as usize + piece.len(), |end| piece.len() - end);
+        return LineColumn { line, column: column as u32 };
+    }
     range.fold(start, |LineColumn { line, column }, at| {
         let ends_line = match bytes[at] {
             b'\r' => bytes.get(at + 1) != Some(&b'\n'),

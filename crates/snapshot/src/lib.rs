@@ -29,6 +29,7 @@ pub struct Pins {
     pub assumptions: Assumptions,
     /// What the code counts down at sites that have given up.
     pub countdown: Box<std::cell::Cell<u32>>,
+    /// What each of them is, for reports.
     pub facts: Facts,
 }
 

@@ -29,13 +29,15 @@ const markOf = (item) => {
 };
 const covers = (line, item) => item.column >= line.column && item.column < line.column + line.text.length;
 
-function widening(shape) {
+function widening(shape, name) {
   for (let node = report.shapes[shape]; node; node = report.shapes[node.parent]) {
-    if (node.widened) return h("div.difference", `${node.name} held int32s until `, placeText(node.widened));
+    if (node.widened && node.name === name) return h("div.difference", `${node.name} held int32s until `, placeText(node.widened));
   }
 }
 
-function caseRow(met) {
+const caseTable = (site, cases) => h("table", cases.map((met) => caseRow(site, met)));
+
+function caseRow(site, met) {
   const text = h("code", met.text);
   const facts = [
     met.prototype && `of ${met.prototype}`,
@@ -49,7 +51,7 @@ function caseRow(met) {
     h("div.faint.small", facts.map((fact, i) => [i > 0 && " · ", fact])),
     met.whyNot && h("div.difference", `not inlined: ${met.whyNot}`),
     met.differences && h("div.difference", met.differences.map((difference) => difference.text).join("; ")),
-    widening(met.shape)));
+    widening(met.shape, site.name)));
 }
 
 // `sites` have all met the same.
@@ -64,9 +66,9 @@ function siteCard(sites, line) {
       site.overflowed && site.types?.join() === "int32" && h("span", "with results beyond int32"),
       h("span.faint.small", `column ${site.column} · ${amount(site.count)} runs`, time > 0 && ` · ${percent(time)} of the time`)),
     site.source && !covers(line, site) && marked(site.source, [markOf(site)]),
-    cases.length > 0 && h("table", cases.slice(0, 5).map(caseRow)),
+    cases.length > 0 && caseTable(site, cases.slice(0, 5)),
     cases.length > 5 &&
-      disclosure(h("summary.small", `${cases.length - 5} more`), () => [h("table", cases.slice(5).map(caseRow))], false),
+      disclosure(h("summary.small", `${cases.length - 5} more`), () => [caseTable(site, cases.slice(5))], false),
     site.unlisted && h("p.faint.small", `${amount(site.unlisted)} runs met something else again.`));
 }
 

@@ -81,7 +81,7 @@ impl Builder<'_, '_> {
     pub(super) fn guard(&mut self, test: NodeId, reason: DeoptReason) {
         match self.known_int(test) {
             Some(0) => self.deopt(reason),
-            Some(_) => {}
+            Some(_) => self.graph.marks.note_proven_check(),
             None => {
                 let exit = self.exit(reason);
                 self.emit(Op::Guard(exit), Repr::Nothing, &[test]);

@@ -67,6 +67,7 @@ impl Builder<'_, '_> {
             self.define_types(id, Types::OBJECT);
         }
         let origin = self.path().then(contents.header >> 32);
+        self.graph.marks.note_virtual(origin.0);
         self.flow.objects.push((id, Object::Virtual(Rc::new(Cell { contents, origin, places: places.into() }))));
         id
     }
@@ -115,6 +116,8 @@ impl Builder<'_, '_> {
     ) -> NodeId {
         let Some(cell) = self.virtual_cell(id).cloned() else { return self.resolve(id) };
         let RemovedObject { header, bias, ref words } = cell.contents;
+        let is_rare = self.flow.dead || self.graph[self.block].cold;
+        self.graph.marks.note_allocation(cell.origin.0, is_rare);
         let open_cycles = cycles.len();
         in_progress.push(id);
         let mut inputs = Vec::with_capacity(words.len());

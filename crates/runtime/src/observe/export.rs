@@ -1,9 +1,10 @@
 //! From the observer's records to an [`Observation`].
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use hashbrown::{HashMap, HashSet};
-use surmise_bytecode::Pc;
+use surmise_bytecode::{Pc, Source};
 use surmise_events::{
     CacheState, Case, Clock, ContextId, FunctionProfile, Observation, Overhead, SiteProfile, SourceText, TierTimes,
 };
@@ -15,10 +16,20 @@ use super::shapes::key_name;
 use super::tally::{Tally, Thing, counts_calls};
 use crate::*;
 
-/// Functions are listed, busiest first, until they have this many instructions together.
-const MAX_INSTRUCTIONS: usize = 40_000;
-/// Beyond that, a function is still listed if it has at least this fraction of the time.
-const NOTABLE_SHARE: u64 = 500;
+/// A program that has run at most this many instructions has all its functions listed.
+const SMALL_PROGRAM: usize = 20_000;
+/// Of a larger one, the busiest are listed until they have this many together.
+const LISTED_INSTRUCTIONS: usize = 8_000;
+/// Beyond that, a function is still listed if it has more than this fraction of the time.
+const NOTABLE_SHARE: u64 = 150;
+
+struct Text(Source);
+
+impl AsRef<[u8]> for Text {
+    fn as_ref(&self) -> &[u8] {
+        self.0.bytes()
+    }
+}
 
 impl Observer {
     /// Converts ticks to the clock's unit.
@@ -45,8 +56,6 @@ impl Observer {
     fn site_profile(&mut self, vm: &mut Vm, owner: Spot, within: Option<Spot>, time: u64) -> Option<SiteProfile> {
         let spot = within.unwrap_or(owner);
         let reading = self.contexts[spot.context].reading(spot.pc)?;
-        let has_tally = self.contexts[owner.context].tallies.contains_key(&(owner.pc, within));
-        (has_tally || reading.state != CacheState::Uninitialized).then_some(())?;
         let (_, probe) = Probe::of(self.contexts.instruction(spot)?)?;
         let context = self.contexts[spot.context].alive().filter(|_| within.is_none());
         let cached = context.map(|context| self.cached_things(vm, &context, probe)).unwrap_or_default();
@@ -88,8 +97,9 @@ impl Observer {
     fn function_profile(&mut self, vm: &mut Vm, id: ContextId, is_optimized: bool) -> Option<FunctionProfile> {
         let (record, scale) = (&self.contexts[id], self.tick_scale());
         let (template, function) = (record.template()?, record.function()?);
-        let mut times: std::collections::BTreeMap<_, u64> =
-            (0..function.code.len() as u32).map(|pc| ((Pc(pc), None), 0)).collect();
+        let has_run = |&pc: &Pc| record.reading(pc).is_some_and(|reading| reading.state != CacheState::Uninitialized);
+        let mut times: BTreeMap<_, u64> =
+            (0..function.code.len() as u32).map(Pc).filter(has_run).map(|pc| ((pc, None), 0)).collect();
         let mut time = TierTimes::default();
         for (&key, tally) in &record.tallies {
             time += self.time_of(tally, scale);
@@ -130,12 +140,13 @@ impl Observer {
             self.contexts.ids().filter(has_run).filter(|&id| !self.contexts[id].is_builtin).map(weigh).collect();
         ranked.sort_unstable();
         let total: u64 = ranked.iter().map(|entry| entry.0.0).sum();
+        let size = |id: ContextId| self.contexts[id].function().map(|function| function.code.len());
+        let is_small = ranked.iter().filter_map(|entry| size(entry.2)).sum::<usize>() <= SMALL_PROGRAM;
         let (mut listed, mut omitted, mut instructions) = (Vec::new(), (0, 0), 0);
         for (Reverse(time), _, id) in ranked {
-            let size = self.contexts[id].function().map(|function| function.code.len());
-            match size.filter(|size| instructions + size <= MAX_INSTRUCTIONS || time > total / NOTABLE_SHARE) {
+            match size(id).filter(|_| is_small || instructions < LISTED_INSTRUCTIONS || time > total / NOTABLE_SHARE) {
                 Some(size) => {
-                    instructions += size.min(MAX_INSTRUCTIONS / 16);
+                    instructions += size.min(LISTED_INSTRUCTIONS / 16);
                     listed.push(id);
                 }
                 None => omitted = (omitted.0 + 1, omitted.1 + time),
@@ -149,7 +160,7 @@ impl Observer {
         for id in self.contexts.ids().filter(|&id| !self.contexts[id].is_builtin) {
             let Some(source) = self.contexts[id].template().map(|template| &template.source) else { continue };
             let index = *known.entry(source.bytes().as_ptr()).or_insert_with(|| {
-                let text = String::from_utf8_lossy(source.bytes()).into_owned();
+                let text = std::sync::Arc::new(Text(source.clone()));
                 sources.push(SourceText { name: source.name().into(), text, contexts: Vec::new() });
                 sources.len() - 1
             });

@@ -2,7 +2,6 @@
 
 use std::cell::Cell;
 
-use hashbrown::HashMap;
 use surmise_bytecode::Reg;
 use surmise_events::Clock;
 
@@ -14,10 +13,8 @@ use crate::*;
 
 /// Code that is compiled after this many instructions goes unmarked.
 const MAX_MARKED: usize = 4 << 20;
-/// A varied site reports this many runs one by one.
-const EXACT: u64 = 256;
 
-/// An instruction, with the calls through which it is inlined.
+/// One copy of an instruction in optimized code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct MarkId(pub(super) u32);
 
@@ -62,9 +59,7 @@ struct Counted {
 #[derive(Default)]
 pub(super) struct Marks {
     placements: Vec<Placement>,
-    known: HashMap<(Spot, Option<MarkId>), MarkId>,
     runs: Vec<Counted>,
-    marked: usize,
 }
 
 impl Marks {
@@ -88,19 +83,15 @@ impl Marks {
 
 impl Observer {
     fn mark(&mut self, vm: &mut Vm, at: Position, caller: Option<MarkId>, run: &mut Option<Run>) -> Option<Mark> {
-        self.marks.marked += 1;
-        (self.marks.marked <= MAX_MARKED).then_some(())?;
+        (self.marks.placements.len() < MAX_MARKED).then_some(())?;
         let (spot, instr) = (Spot::of(at), &at.context.code.body().function.code[at.pc.index()]);
-        let Marks { placements, known, .. } = &mut self.marks;
-        let id = *known.entry((spot, caller)).or_insert_with(|| {
-            placements.push(Placement { spot, caller, sampler: None });
-            MarkId(placements.len() as u32 - 1)
-        });
+        let id = MarkId(self.marks.placements.len() as u32);
+        self.marks.placements.push(Placement { spot, caller, sampler: None });
         let mut mark = Mark { id, word: Place::Optimized(id).encode(), counter: None, countdown: None, subject: None };
         let probe = Probe::of(instr).map(|site| site.1);
-        if Reading::of(&at.context, instr).is_some_and(|reading| reading.is_varied()) {
-            let fresh = || Box::new(Sampler { countdown: Cell::new(1), interval: 1, done: 0 });
-            let sampler = placements[id.0 as usize].sampler.get_or_insert_with(fresh);
+        if probe.is_some() && Reading::of(&at.context, instr).is_some_and(|reading| reading.is_varied()) {
+            let fresh = Box::new(Sampler { countdown: Cell::new(1), interval: 1, done: 0 });
+            let sampler = self.marks.placements[id.0 as usize].sampler.insert(fresh);
             mark.countdown = Some(sampler.countdown.as_ptr() as usize);
             mark.subject = probe.and_then(|probe| probe.subject(&at.context));
         } else if probe.is_some() || at.pc.0 == 0 || self.clock == Clock::Steps {
@@ -120,17 +111,19 @@ impl Observer {
         let sampler = self.marks.placements[id.0 as usize].sampler.as_mut()?;
         let count = u64::from(sampler.interval);
         sampler.done += count;
-        sampler.interval = self.pace.next_interval(sampler.done, EXACT);
+        sampler.interval = self.pace.next_interval(sampler.done, 1);
         sampler.countdown.set(sampler.interval as i32);
 
         let (spot, inlined_in) = (self.marks.spot(id), self.marks.caller(id));
         let booking = self.booking(spot, self.marks.tier(id), inlined_in, Some(vm))?;
         let context = self.contexts[spot.context].alive()?;
         let (_, probe) = Probe::of(self.contexts.instruction(spot)?)?;
-        let thing = self.thing(vm, &context, probe, subject);
-        let frames = self.marks.chain(Some(id)).chain(vm.positions().map(Spot::of));
-        let caller = self.first_script(frames.skip_while(|frame| frame.context != booking.owner.context).skip(1));
-        self.count(booking, count, steps::VARIED).meet(thing?, count, || caller);
+        self.count(booking, count, steps::VARIED);
+        let thing = self.thing(vm, &context, probe, subject)?;
+        self.meet(booking, thing, count, |observer| {
+            let frames = observer.marks.chain(Some(id)).chain(vm.positions().map(Spot::of));
+            observer.first_script(frames.skip_while(|frame| frame.context != booking.owner.context).skip(1))
+        });
         Some(())
     }
 
@@ -141,9 +134,11 @@ impl Observer {
             for (id, thing) in &run.members {
                 let (spot, tier, inlined_in) = (self.marks.spot(*id), self.marks.tier(*id), self.marks.caller(*id));
                 let Some(booking) = self.booking(spot, tier, inlined_in, None) else { continue };
-                let caller = self.first_script(self.marks.chain(inlined_in)).filter(|_| booking.within.is_none());
-                let tally = self.count(booking, count, steps::OPTIMIZED);
-                thing.iter().for_each(|thing| tally.meet(thing.clone(), count, || caller));
+                self.count(booking, count, steps::OPTIMIZED);
+                let caller = |observer: &Observer| {
+                    observer.first_script(observer.marks.chain(inlined_in)).filter(|_| booking.within.is_none())
+                };
+                thing.iter().for_each(|thing| self.meet(booking, thing.clone(), count, caller));
             }
         }
         self.marks.runs = runs;

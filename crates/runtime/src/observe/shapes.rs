@@ -17,6 +17,8 @@ const MAX_SHAPES: usize = 200_000;
 pub(super) const LONGEST_NAME: usize = 200;
 const DICTIONARY_KEYS: usize = 6;
 
+type Origin = Result<Spot, Option<Arc<str>>>;
+
 struct Described {
     step: ShapeStep,
     created: Option<Spot>,
@@ -31,8 +33,8 @@ pub(super) struct Shapes {
     /// Weak.
     prototypes: HashMap<Option<Gc<Object>>, Prototype>,
     identities: u32,
-    /// By their prototype's identity and the place where they were made.
-    dictionaries: HashMap<(u32, u64), ShapeIndex>,
+    /// By their prototype's identity, and by the place where they were made or else their first key.
+    dictionaries: HashMap<(u32, Origin), ShapeIndex>,
 }
 
 pub(super) fn key_name(key: Key) -> Arc<str> {
@@ -133,7 +135,8 @@ impl Observer {
             }
             None if shape.is_dictionary() => {
                 let prototype = self.shapes.prototype(vm, shape.prototype());
-                let known = *self.shapes.dictionaries.entry((prototype.identity, place)).or_insert(index);
+                let origin = created.ok_or_else(|| shape.properties().next().map(|first| key_name(first.key)));
+                let known = *self.shapes.dictionaries.entry((prototype.identity, origin)).or_insert(index);
                 if known != index {
                     return known;
                 }

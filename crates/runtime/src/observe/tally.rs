@@ -73,14 +73,15 @@ pub(super) struct Tally {
 }
 
 impl Tally {
-    pub fn meet(&mut self, thing: Thing, count: u64, first_caller: impl FnOnce() -> Option<Spot>) {
-        if let Some(known) = self.cases.iter_mut().find(|known| known.thing == thing) {
-            known.count += count;
-        } else if self.cases.len() < MAX_CASES {
-            self.cases.push(Seen { thing, count, first_caller: first_caller() });
-        } else {
-            self.unlisted += count;
+    /// Returns `false`, and does nothing, for a new case that there is room for.
+    fn counts(&mut self, thing: &Thing, count: u64) -> bool {
+        let is_full = self.cases.len() == MAX_CASES;
+        match self.cases.iter_mut().find(|known| known.thing == *thing) {
+            Some(known) => known.count += count,
+            None if is_full => self.unlisted += count,
+            None => return false,
         }
+        true
     }
 }
 
@@ -109,16 +110,19 @@ impl Default for Pace {
 }
 
 impl Pace {
-    const LONGEST_MEAN: u64 = 1024;
+    const LONGEST_MEAN: u64 = 2048;
+    /// No sample stands for much more than this fraction of what came before it.
+    const FINENESS: u64 = 24;
     /// The interpreter reports this many instructions one by one.
-    const EXACT: u64 = 20_000;
+    const EXACT: u64 = 10_000;
 
-    /// After `done` runs, of which the first `exact` are all sampled.
+    /// After `done` runs, of which at least the first `exact` are all sampled.
     pub fn next_interval(&mut self, done: u64, exact: u64) -> u32 {
+        let mean = (done / exact).saturating_pow(2).min(done / Pace::FINENESS).min(Pace::LONGEST_MEAN);
         self.random ^= self.random << 13;
         self.random ^= self.random >> 17;
         self.random ^= self.random << 5;
-        1 + self.random % (2 * (done / exact).min(Pace::LONGEST_MEAN) as u32 + 1)
+        1 + self.random % (2 * mean as u32 + 1)
     }
 }
 
@@ -151,12 +155,25 @@ impl Observer {
     }
 
     /// Counts `count` runs of an instruction, each worth `steps`.
-    pub(super) fn count(&mut self, booking: Booking, count: u64, steps: u64) -> &mut Tally {
+    pub(super) fn count(&mut self, booking: Booking, count: u64, steps: u64) {
         self.pace.steps += count * steps;
         let tally = self.tally(booking);
         tally.count += count;
         booking.tier.add(&mut tally.steps, count * steps);
-        tally
+    }
+
+    /// Counts a case. Its caller is only looked for if it is new.
+    pub(super) fn meet(
+        &mut self,
+        booking: Booking,
+        thing: Thing,
+        count: u64,
+        caller: impl FnOnce(&Observer) -> Option<Spot>,
+    ) {
+        if !self.tally(booking).counts(&thing, count) {
+            let first_caller = caller(self);
+            self.tally(booking).cases.push(Seen { thing, count, first_caller });
+        }
     }
 
     /// Which case it is when the probe's subject has this value.
@@ -247,9 +264,10 @@ impl Observer {
         let thing = Probe::of(instr)
             .filter(|_| Reading::of(&context, instr).is_some_and(|reading| reading.state != CacheState::Uninitialized))
             .and_then(|(_, probe)| self.thing(vm, &context, probe, registers(probe.subject(&context)?)));
-        let caller = thing.as_ref().and_then(|_| self.caller_on_stack(vm, booking));
-        let tally = self.count(booking, count, steps::INTERPRETED);
-        thing.into_iter().for_each(|thing| tally.meet(thing, count, || caller));
+        self.count(booking, count, steps::INTERPRETED);
+        if let Some(thing) = thing {
+            self.meet(booking, thing, count, |observer| observer.caller_on_stack(vm, booking));
+        }
     }
 
     /// Makes the interpreter report its next instruction.
@@ -269,11 +287,8 @@ impl Observer {
         }
         let earlier = firsts.iter().find(|first| first.0 == spot.pc).map(|first| first.1);
         let (known, new) = (self.cached_shapes(vm, site), shape.and_then(|shape| self.shape_thing(vm, shape)));
-        let tally = self.tally(booking);
-        known.into_iter().for_each(|thing| tally.meet(thing, 0, || earlier));
-        if let Some(thing) = new {
-            tally.meet(thing, 0, || caller);
-        }
+        known.into_iter().for_each(|thing| self.meet(booking, thing, 0, |_| earlier));
+        new.into_iter().for_each(|thing| self.meet(booking, thing, 0, |_| caller));
     }
 }
 
@@ -308,6 +323,8 @@ impl Vm {
         left <= 0
     }
 
+    /// Counts the instruction, and what it meets.
+    ///
     /// # Safety
     /// The top frame must be an interpreter frame that is about to run the instruction at its `pc`.
     pub unsafe fn sample_instruction(&mut self) {

@@ -9,7 +9,7 @@ use super::tally::Tier;
 use super::{Activity, Observer, Place};
 use crate::*;
 
-const PERIOD: Duration = Duration::from_micros(500);
+const PERIOD: Duration = Duration::from_millis(1);
 
 /// Each word of the marker, and how many times in a row it was read.
 type Ticks = Arc<Mutex<Vec<(u64, u64)>>>;
