@@ -126,11 +126,13 @@ pub(crate) fn expand(signature: &Signature, role: Role) -> Result<(bool, TokenSt
         return Err(Error::new_spanned(&signature.ident, complaint));
     }
     let Parameters { takes, borrow, passes, required, has_this } = parameters;
-    let (call, result, function) = (local("call"), local("result"), &signature.ident);
+    let (call, function) = (local("call"), &signature.ident);
     let (span, is_fallible) = match &signature.output {
         ReturnType::Default => (function.span(), false),
         ReturnType::Type(_, ty) => (ty.span(), last_name(ty).is_some_and(|name| name.ends_with("Result"))),
     };
+    // A result that does not convert is then reported at the return type.
+    let result = Ident::new("result", Span::mixed_site().located_at(span));
     let check = is_fallible.then(|| quote_spanned!(span=> .map_err(::surmise::Error::host)));
     let body = if is_async {
         let future = quote!(async move { Self::#function(#(#passes),*).await #check });
