@@ -29,6 +29,8 @@ pub(crate) struct Policy {
     pub(crate) running: Option<Collection>,
     /// The value of `young_bytes` at which that wants to go on.
     next_slice: usize,
+    /// The value of `young_bytes` when it began.
+    began_at: usize,
     nursery_budget: usize,
     old_budget: usize,
     /// Allocated or charged since the last collection.
@@ -54,6 +56,7 @@ impl Policy {
             stress: false,
             running: None,
             next_slice: 0,
+            began_at: 0,
             nursery_budget: SMALLEST_NURSERY,
             old_budget: SMALLEST_OLD_BUDGET,
             young_bytes: 0,
@@ -121,7 +124,7 @@ impl Policy {
     }
 
     pub(crate) fn started(&mut self, kind: Collection) {
-        self.running = Some(kind);
+        (self.running, self.began_at) = (Some(kind), self.young_bytes);
         if kind == Collection::Full {
             self.unconfirmed_bytes = 0;
         }
@@ -175,7 +178,9 @@ impl Policy {
                 self.minors_since_full = 0;
                 // Close to the limit, the next one starts early enough to be done in slices.
                 let (live, spare) = (self.old_bytes(), self.limit.saturating_sub(self.old_bytes()));
-                let growth = live.min((spare / 4 * 3).max(live / 8));
+                // What was allocated meanwhile has mostly survived, whether or not it has died since.
+                let doubling = live.saturating_sub(2 * (self.young_bytes - self.began_at)).max(live / 2);
+                let growth = doubling.min((spare / 4 * 3).max(live / 8));
                 self.old_budget = live.saturating_add(growth).max(SMALLEST_OLD_BUDGET);
                 self.ceiling.reset();
             }

@@ -192,8 +192,18 @@ pub(crate) unsafe fn count_entry(vm: &mut Vm, frame: *mut Frame, pc: *const Inst
         if context.is_paused || context.code.body().function.resumes_at(context.pc_of(pc), slot) {
             return Entered::No;
         }
-        vm.replace_frame(frame, slot).map_or(Entered::No, |result| Entered::Finished(Thrown::encode(result)))
+        if !context.site(slot).code.is_hole() {
+            wipe_stack();
+        }
+        enter_loop(vm, frame, slot)
     }
+}
+
+/// Has a frame of its own, so that all of what stays on the stack while the loop runs has been wiped.
+#[inline(never)]
+unsafe fn enter_loop(vm: &mut Vm, frame: *mut Frame, slot: EntrySlot) -> Entered {
+    // SAFETY: the frame is published, and its registers are ready for the slot's place.
+    unsafe { vm.replace_frame(frame, slot) }.map_or(Entered::No, |result| Entered::Finished(Thrown::encode(result)))
 }
 
 pub(crate) enum Entered {

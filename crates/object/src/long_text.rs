@@ -21,6 +21,7 @@ impl Watch {
         Ok(offset?.map(|offset| from + offset))
     }
 
+    /// The last unit that `is_wanted`.
     #[inline(always)]
     pub fn find_last_unit(
         &self,
@@ -33,6 +34,7 @@ impl Watch {
         }
     }
 
+    /// `a == b`
     #[inline(always)]
     pub fn same_text(&self, a: Units<'_>, b: Units<'_>) -> Result<bool, Abandoned> {
         if a.len() <= Watch::PIECE || a.len() != b.len() {
@@ -42,6 +44,7 @@ impl Watch {
         }
     }
 
+    /// `a.cmp(&b)`
     #[inline(always)]
     pub fn order_text(&self, a: Units<'_>, b: Units<'_>) -> Result<Ordering, Abandoned> {
         if a.len() <= Watch::PIECE {

@@ -12,6 +12,7 @@ impl Store {
         self.regardless(|store| store.watched_make_sparse(object));
     }
 
+    /// Like [`make_sparse`](Self::make_sparse). If it is abandoned, the elements stay dense.
     pub fn watched_make_sparse(&mut self, object: Gc<Object>) -> Result<(), Abandoned> {
         if !object.indexing().is_dense() {
             return Ok(());

@@ -17,7 +17,9 @@ pub struct Abandoned;
 /// Where a pass starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum End {
+    /// From the front.
     First,
+    /// From the back.
     Last,
 }
 
@@ -126,11 +128,13 @@ impl Watch {
         self.find_in_pieces(items.len(), end, |piece| Some(piece.start + find(&items[piece])?))
     }
 
+    /// The first item that `is_wanted`.
     #[inline(always)]
     pub fn position<T: Copy>(&self, items: &[T], is_wanted: impl Fn(T) -> bool) -> Result<Option<usize>, Abandoned> {
         self.search(items, End::First, |piece| piece.iter().position(|&item| is_wanted(item)))
     }
 
+    /// The last item that `is_wanted`.
     #[inline(always)]
     pub fn last_position<T: Copy>(
         &self,
@@ -172,6 +176,7 @@ impl Watch {
         self.find_in_pieces(count, if to.addr() < from.addr() { End::First } else { End::Last }, copy).map(drop)
     }
 
+    /// Like [`slice::copy_within`].
     #[inline(always)]
     pub fn copy_within<T: Copy>(&self, items: &mut [T], from: Range<usize>, to: usize) -> Result<(), Abandoned> {
         assert!(from.end <= items.len() && to + from.len() <= items.len());
@@ -180,6 +185,7 @@ impl Watch {
         unsafe { self.copy_overlapping(base.add(from.start.min(from.end)), base.add(to), from.len()) }
     }
 
+    /// Like [`slice::reverse`].
     #[inline]
     pub fn reverse<T>(&self, mut items: &mut [T]) -> Result<(), Abandoned> {
         while items.len() > 2 * Watch::PIECE {

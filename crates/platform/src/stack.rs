@@ -56,3 +56,10 @@ fn ask_system() -> Option<usize> {
 fn ask_system() -> Option<usize> {
     None
 }
+
+/// Zeroes the stack just below the caller. A conservative scan finds whatever earlier calls left in the gaps of a
+/// frame, so this is worth doing before a call that will last long.
+#[inline(never)]
+pub fn wipe_stack() {
+    std::hint::black_box(&mut [0_usize; 448]);
+}

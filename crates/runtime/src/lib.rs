@@ -73,6 +73,7 @@ pub use span::{Element, Span};
 pub use standard::Standard;
 pub use surmise_object::*;
 use surmise_platform as platform;
+pub use surmise_platform::wipe_stack;
 pub use tuning::Tuning;
 pub use vm::{Hooks, Tiering, Vm};
 

@@ -96,6 +96,7 @@ impl Vm {
     /// Throws what no script can catch, and makes every poll do the same until [`recover`](Self::recover).
     #[cold]
     pub fn stop(&mut self, reason: Stop) -> Thrown {
+        self.limits.refused_at.take_if(|_| self.limits.stopped.is_none());
         self.terminating = Some(*self.limits.stopped.get_or_insert(reason));
         self.interrupt.raise();
         // A module that was running keeps this, and throws it at later importers.
@@ -107,7 +108,7 @@ impl Vm {
         self.limits.stopped
     }
 
-    /// If the script was ended because the operating system had no more to give, the heap's size at the time.
+    /// If the last script to be stopped was ended because the operating system had no more to give, the heap's size at the time.
     pub fn refused_at(&self) -> Option<usize> {
         self.limits.refused_at
     }
@@ -166,7 +167,6 @@ impl Vm {
                 let grace = used / (BREATHING_ROOM / 2) + GRACE;
                 self.heap.overdraw(grace);
                 self.heap.set_limit((used + grace).min(limit.saturating_mul(MOST_OVERDRAFT).max(2 * GRACE)).max(limit));
-                self.limits.refused_at = None;
             }
         }
     }
@@ -209,9 +209,9 @@ impl Vm {
     /// Ends the script, for which `bytes` more were too many.
     #[cold]
     pub fn out_of_memory(&mut self, bytes: usize) -> Thrown {
-        let (used, limit) = (self.heap.used(), self.heap.limit());
+        let (used, limit, thrown) = (self.heap.used(), self.heap.limit(), self.stop(Stop::OutOfMemory));
         self.limits.refused_at = (used.saturating_add(bytes) < limit - limit / (BREATHING_ROOM / 2)).then_some(used);
-        self.stop(Stop::OutOfMemory)
+        thrown
     }
 
     /// Ends the script unless an allocation whose size it chose will fit. May collect.

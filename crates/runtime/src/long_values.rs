@@ -27,6 +27,7 @@ pub struct KeySet {
 }
 
 impl KeySet {
+    /// Whether the key has been inserted.
     #[inline]
     pub fn contains(&self, vm: &Vm, key: Key) -> bool {
         !self.table.is_empty() && self.table.get(Probe::of_key(vm, key)).is_some()
@@ -61,6 +62,7 @@ impl Vm {
         self.watched(|store| work(&store.watch))
     }
 
+    /// The value as a key of a [`Table`].
     #[inline(always)]
     pub fn probe(&mut self, key: Value) -> JsResult<Probe> {
         self.watched(|store| Probe::watched(store, key))

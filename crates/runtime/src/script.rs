@@ -27,7 +27,7 @@ impl Vm {
         let _doing = self.doing(observe::Activity::Parsing);
         let objection = Cell::new(None);
         let supervisor = |bytes| {
-            objection.set(objection.get().or_else(|| self.objection_to(bytes)));
+            objection.set(objection.get().or_else(|| self.objection_to(bytes).map(|reason| (reason, bytes))));
             objection.get().is_none()
         };
         // A short pattern can take far longer to check than any other token.
@@ -45,7 +45,8 @@ impl Vm {
             supervisor: Some(&supervisor),
         });
         match objection.get() {
-            Some(reason) => Err(self.stop(reason)),
+            Some((Stop::OutOfMemory, bytes)) if self.stopped().is_none() => Err(self.out_of_memory(bytes)),
+            Some((reason, _)) => Err(self.stop(reason)),
             None => result.map_err(|error| self.throw_syntax_error(error)),
         }
     }

@@ -270,12 +270,8 @@ impl Vm {
 
     /// See [`Store::advance_collection`].
     pub(crate) fn run_collector(&mut self, kind: Collection, pace: Pace) -> Option<Collection> {
-        /// The collector's frames are scanned too, and what earlier calls left in their gaps would be kept for ever.
-        #[inline(never)]
-        fn wipe_stack() {
-            std::hint::black_box(&mut [0_usize; 1024]);
-        }
-        wipe_stack();
+        // The collector's own frames are scanned too.
+        platform::wipe_stack();
         self.run_collector_below(kind, pace)
     }
 

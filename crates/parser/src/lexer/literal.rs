@@ -213,7 +213,9 @@ impl Lexer<'_> {
         while at < span.end as usize
             && let Some((point, len)) = self.point(at)
         {
-            if self.units.len() % ALLOWANCE >= ALLOWANCE - 2 && self.supervisor.is_some_and(|allows| !allows(0)) {
+            // The units take two bytes each, and are about to be copied.
+            let count = self.units.len();
+            if count % ALLOWANCE >= ALLOWANCE - 2 && self.supervisor.is_some_and(|allows| !allows(4 * count)) {
                 self.cancel(span.end as usize);
                 return Name::EMPTY;
             }
