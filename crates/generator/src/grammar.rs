@@ -33,6 +33,7 @@ pub(crate) const THEMES: &[Theme] = &[
     theme(6, include_str!("rules/iterators.txt")),
     theme(4, include_str!("rules/collector.txt")),
     theme(4, include_str!("rules/strings.txt")),
+    theme(3, include_str!("rules/patterns.txt")),
     theme(1, include_str!("rules/scopes.txt")),
     Theme { is_portable: false, ..theme(1, include_str!("rules/inexact.txt")) },
 ];
