@@ -1,6 +1,8 @@
 const byWord = new Map(words.map((word, i) => [word, i]));
 const byNumber = new Map(many[0].map((item, i) => [item, i]));
 const weak = new WeakMap();
+const visited = new WeakSet(records.slice(4));
+const byRecord = new Map(records.map((record) => [record, record.name]));
 
 time("collection-map-get-string", 11000000, 10635, (i) => byWord.get(words[i & 7]));
 time("collection-map-get-int", 7600000, 86235, (i) => byNumber.get(i & 1023));
@@ -13,3 +15,17 @@ time("collection-set-unique", 420000, 45435, (i) => [...new Set(few[i & 7])]);
 time("collection-weak-map", 260000, 75075, (i) => { const key = {}; return weak.set(key, i).get(key); });
 time("collection-set-create", 450000, 4044, (i) => new Set(words).has(words[i & 7]));
 time("collection-map-keys", 1400000, 45344, (i) => Array.from(byWord.keys()));
+time("collection-map-get-object", 7500000, 91815, (i) => byRecord.get(records[i & 7]));
+time("collection-map-count", 350000, 79420, (i) => { const counts = new Map(); for (const item of few[i & 7]) counts.set(item & 3, (counts.get(item & 3) ?? 0) + 1); return counts.size; });
+time("collection-map-recent", 880000, 21551, (i) => { const key = words[(i * 5) & 7], value = byWord.get(key); byWord.delete(key); byWord.set(key, value); return byWord.keys().next().value; });
+time("collection-map-built-key", 860000, 91133, (i) => byWord.has((i & 7) + "," + (i & 31)));
+time("collection-map-copy-long", 1500, 60441, (i) => new Map(byNumber).size + i);
+time("collection-set-unique-long", 2200, 51947, (i) => new Set(many[i & 1]).size);
+time("collection-set-union", 120000, 68286, (i) => new Set(few[i & 7]).union(new Set(few[0])).size);
+time("collection-weak-set", 8900000, 9184, (i) => visited.has(records[i & 7]));
+time("collection-group-by", 110000, 96807, (i) => Object.groupBy(records, (record) => (record.id & i & 1 ? "odd" : "even")));
+time("collection-map-from-pairs", 37000, 91815, (i) => new Map(records.map((record) => [record.id, record])).get(i & 7).name);
+time("collection-map-to-object", 9400, 48825, (i) => Object.fromEntries(byWord));
+time("collection-map-spread", 13000, 79492, (i) => [...byWord].length + [...byWord.values()][i & 7]);
+time("collection-set-toggle", 25000, 88112, (i) => { const seen = new Set(); for (const item of few[i & 7]) if (!seen.delete(item & 3)) seen.add(item & 3); return seen.size; });
+time("collection-weak-ref", 75000, 10635, (i) => new WeakRef(records[i & 7]).deref().id);

@@ -19,3 +19,17 @@ time("number-date-to-iso", 78000, 56311, (i) => new Date(i * 1e7).toISOString())
 time("number-date-parse", 280000, 81164, (i) => Date.parse(stamps[i & 7]));
 time("number-to-precision", 550000, 1685, (i) => (i / 7).toPrecision(4));
 time("number-is-integer", 32000000, 55642, (i) => Number.isInteger(i / 4) && isFinite(i));
+time("number-bigint-sum", 140000, 99114, (i) => { let sum = 0n; for (let j = 0n; j < 20n; j++) sum += j * j; return sum; });
+time("number-bigint-hash", 130000, 56102, (i) => { let hash = 14695981039346656037n; for (const item of few[i & 7]) hash = ((hash ^ BigInt(item)) * 1099511628211n) & 0xffffffffffffffffn; return hash; });
+time("number-bigint-modular", 1700000, 3552, (i) => Number((BigInt(i) * 998244353n + 7n) % 1000000007n));
+time("number-clamp", 2800000, 6792, (i) => Math.sign(i - 50) * Math.min(Math.max(Math.hypot(i & 3, 4), 0), 5));
+time("number-unary-plus", 3400000, 4299, (i) => +numerals[i & 7] + Number(i));
+time("number-is-safe", 35000000, 55642, (i) => Number.isSafeInteger(records[i & 7].price) && !Number.isNaN(words[i & 7]) && Object.is(i & 1, 0));
+time("number-date-compare", 200000, 90558, (i) => new Date(i * 1e6) - new Date(5e6) + new Date(i).getTime());
+time("number-date-set", 310000, 73198, (i) => { const date = new Date(i * 1e7); date.setUTCDate(date.getUTCDate() + 3); return date.getUTCDay(); });
+time("number-round-places", 42000, 68670, (i) => Math.round((i / 7) * 100) / 100 + Math.pow(2, i & 7) + Math.floor(Math.log10(i + 1)));
+time("number-remainder", 64000, 43464, (i) => (i * 0.37) % 360);
+time("number-bigint-factorial-long", 1700, 1223, (i) => { let product = 1n; for (let j = 2n; j < 100n; j++) product *= j; return product % BigInt(i + 101); });
+time("number-bigint-text", 33000, 69502, (i) => BigInt(String(i) + "000000000000").toString(16));
+time("number-date-format", 24000, 37745, (i) => { const date = new Date(i * 1e8); return `${date.getUTCFullYear()}-${String(date.getUTCMonth() + 1).padStart(2, "0")}`; });
+time("number-date-json", 8100, 29881, (i) => JSON.stringify({ at: new Date(i * 1e7) }));

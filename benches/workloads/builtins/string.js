@@ -25,3 +25,18 @@ time("string-last-index-of", 1600000, 89048, (i) => lines[i & 7].lastIndexOf("a"
 time("string-split-units", 430000, 54244, (i) => words[i & 7].split("").reverse().join(""));
 time("string-code-point", 17000000, 85374, (i) => lines[i & 7].codePointAt(i & 15));
 time("string-normalize", 540000, 84070, (i) => wide[i & 7].normalize());
+time("string-at", 260000, 12687, (i) => lines[i & 7].at(-2) + words[i & 7].charAt(i & 3));
+time("string-includes", 150000, 4044, (i) => lines[i & 7].includes("ta") && lines[i & 7].endsWith("15 "));
+time("string-capitalize", 94000, 51941, (i) => words[i & 7][0].toUpperCase() + words[i & 7].substring(1).toLowerCase());
+time("string-template-numbers", 160000, 32469, (i) => `${i & 1023}px ${records[i & 7].price}em`);
+time("string-hash-long", 930, 90479, (i) => { const text = pages[i & 1]; let hash = 0; for (let j = 0; j < text.length; j++) hash = (hash * 31 + text.charCodeAt(j)) | 0; return hash; });
+time("string-spread", 200000, 83008, (i) => [...words[i & 7]]);
+time("string-equal-built", 730000, 87201, (i) => words[i & 7] + "s" === "alphas");
+time("string-hex", 770000, 70489, (i) => (i & 255).toString(16).padStart(2, "0"));
+time("string-from-code-point", 120000, 80608, (i) => String.fromCodePoint(0x1f600 + (i & 15), 65));
+time("string-camel", 25000, 50089, (i) => words.slice(i & 3, 5).map((word, j) => (j ? word.charAt(0).toUpperCase() + word.slice(1) : word)).join(""));
+time("string-escape", 11000, 43251, (i) => { let text = ""; for (const unit of lines[i & 7]) text += unit === "<" ? "&lt;" : unit; return text.length; });
+time("string-query", 24000, 97005, (i) => Object.fromEntries("a=1&b=two&c=3".split("&").map((pair) => pair.split("="))));
+time("string-tokens-long", 72, 61483, (i) => { const text = pages[i & 1]; let count = 0; for (let j = 0, end; (end = text.indexOf(" ", j)) >= 0; j = end + 1) if (text.substring(j, end) === "&") count++; return count; });
+time("string-is-digit", 11000, 57972, (i) => { const text = lines[i & 7]; let count = 0; for (let j = 0; j < text.length; j++) if ("0123456789".includes(text[j])) count++; return count; });
+time("string-concat-method", 55000, 18112, (i) => words[i & 7].concat("-", words[0]).substr(2, 6));
