@@ -5,7 +5,7 @@ use surmise_runtime::*;
 pub(crate) static DEFINITIONS: &[Definition] = &[
     Definition::function(
         Standard::Boolean,
-        Builtin::constructor("Boolean", 1, construct),
+        Builtin::constructor("Boolean", 1, construct).intrinsic(Intrinsic::ToBoolean),
         &[Member::prototype(Standard::BooleanPrototype)],
     ),
     Definition::custom(

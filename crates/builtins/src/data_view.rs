@@ -18,8 +18,18 @@ impl Trace for DataView {
 macro_rules! accessors {
     ($($scalar:ident),*) => {
         Member::Group(&[$(
-            Member::method(concat!("get", stringify!($scalar)), 1, |vm, args| get(vm, args, Scalar::$scalar)),
-            Member::method(concat!("set", stringify!($scalar)), 2, |vm, args| set(vm, args, Scalar::$scalar)),
+            Member::intrinsic(
+                concat!("get", stringify!($scalar)),
+                1,
+                |vm, args| get(vm, args, Scalar::$scalar),
+                Intrinsic::DataViewGet(Scalar::$scalar),
+            ),
+            Member::intrinsic(
+                concat!("set", stringify!($scalar)),
+                2,
+                |vm, args| set(vm, args, Scalar::$scalar),
+                Intrinsic::DataViewSet(Scalar::$scalar),
+            ),
         )*])
     };
 }
@@ -35,10 +45,7 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
         &[
             Member::standard("constructor", Standard::DataView),
             Member::getter("buffer", |vm, args| Ok(this_view(vm, args)?.0.buffer.into())),
-            Member::getter("byteLength", |vm, args| {
-                let view = this_view(vm, args)?;
-                checked_length(vm, &view.0).map(Value::from)
-            }),
+            Member::intrinsic_getter("byteLength", byte_length, Intrinsic::DataViewLength),
             Member::getter("byteOffset", |vm, args| {
                 let view = this_view(vm, args)?;
                 checked_length(vm, &view.0).map(|_| view.0.byte_offset.into())
@@ -54,6 +61,11 @@ const OUTSIDE: &str = "Offset is outside the bounds of the DataView";
 #[inline(always)]
 fn this_view(vm: &mut Vm, args: &Args) -> JsResult<Gc<Instance<DataView>>> {
     vm.expect_instance(args.this(), "of DataView")
+}
+
+fn byte_length(vm: &mut Vm, args: &Args) -> JsResult {
+    let view = this_view(vm, args)?;
+    checked_length(vm, &view.0).map(Value::from)
 }
 
 fn construct(vm: &mut Vm, args: &Args) -> JsResult {
@@ -81,7 +93,9 @@ fn construct(vm: &mut Vm, args: &Args) -> JsResult {
         scalar: Scalar::Uint8,
         tracks_length: wanted.is_none() && buffer.max_byte_length.is_some(),
     };
-    Ok(vm.new_instance(prototype, DataView(view)).into())
+    let is_direct = buffer.max_byte_length.is_none() && buffer.shared.is_none() && i32::try_from(view.length).is_ok();
+    let kind = if is_direct { Kind::DataView } else { Kind::Instance };
+    Ok(vm.new_instance_of_kind(kind, Some(prototype), DataView(view)).into())
 }
 
 /// Converts between the machine's byte order and the one asked for.

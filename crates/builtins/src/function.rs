@@ -14,7 +14,7 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
         &[
             Member::standard("constructor", Standard::Function),
             Member::intrinsic("apply", 2, apply, Intrinsic::FunctionApply),
-            Member::method("bind", 1, bind),
+            Member::intrinsic("bind", 1, bind, Intrinsic::FunctionBind),
             Member::intrinsic("call", 1, call, Intrinsic::FunctionCall),
             Member::method("toString", 0, to_string),
             restricted("arguments"),
@@ -122,27 +122,20 @@ fn call(vm: &mut Vm, args: &Args) -> JsResult {
 fn bind(vm: &mut Vm, args: &Args) -> JsResult {
     let target = this_function(vm, args, "bind")?;
     let prototype = vm.get_prototype(target)?;
-    let (length, name) = length_and_name(vm, target)?;
-    let length = (length - args.from(1).len() as f64).max(0.0) + 0.0;
-    let prefix = vm.names.bound_prefix.as_string().expect("names are strings");
-    let name = name.map_or(Ok(prefix), |name| vm.concat(prefix, name))?;
-
+    let is_natural = target.kind() != Kind::Bound && vm.lacks_function_properties(target);
+    let traits = (!is_natural).then(|| length_and_name(vm, target)).transpose()?;
     let (arguments, constructs) = (vm.new_values_from(args.from(1)), vm.is_constructor(target.into()));
     let bound = Bound { target, this: args.get(0), arguments, constructs };
     let bound = vm.new_instance_of_kind(Kind::Bound, prototype, bound).object();
-    for (key, value) in [(vm.names.length, length.into()), (vm.names.name, name.into())] {
-        vm.add_property(bound, key, value, Attributes::CONFIGURABLE);
+    if let Some((length, name)) = traits {
+        let prefix = vm.names.bound_prefix.as_string().expect("names are strings");
+        let name = name.map_or(Ok(prefix), |name| vm.concat(prefix, name))?;
+        vm.name_function(bound, ((length - arguments.len() as f64).max(0.0) + 0.0).into(), name);
     }
     Ok(bound.into())
 }
 
-/// Leaves a closure's properties unmade, if they are.
-#[inline(always)]
 fn length_and_name(vm: &mut Vm, function: Gc<Object>) -> JsResult<(f64, Option<Gc<Str>>)> {
-    if let Some(closure) = Closure::of(function.into()).filter(|_| vm.lacks_function_properties(function)) {
-        let code = closure.context.code;
-        return Ok((code.template.length.into(), Some(vm.function_name(code))));
-    }
     let length = match vm.get_own_property(function, vm.names.length)? {
         Some(_) => vm.get(function, vm.names.length)?.as_number().map_or(0.0, f64::trunc),
         None => 0.0,

@@ -114,8 +114,9 @@ fn extreme<const LARGEST: bool>(vm: &mut Vm, args: &Args) -> JsResult {
 }
 
 fn hypot(vm: &mut Vm, args: &Args) -> JsResult {
+    let first = if args.is_empty() { 0.0 } else { vm.to_number(args.get(0))?.abs() };
     let add_side = |length, &side| Ok(libm::hypot(length, vm.to_number(side)?));
-    args.all().iter().try_fold(0.0, add_side).map(Value::number)
+    args.from(1).iter().try_fold(first, add_side).map(Value::number)
 }
 
 /// A xoroshiro128+ generator, seeded for each engine.

@@ -8,6 +8,7 @@ use surmise_runtime::*;
 
 use crate::collections::SetData;
 use crate::collections::keyed::{self, Keyed};
+use crate::collections::shortcuts;
 
 type WeakMap = WeakTable<Value>;
 type WeakSet = WeakTable<()>;
@@ -23,9 +24,9 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
         &[
             Member::standard("constructor", Standard::WeakMap),
             Member::method("delete", 1, keyed::delete::<WeakMap>),
-            Member::method("get", 1, keyed::get::<WeakMap>),
+            shortcuts::get::<WeakMap>(),
             Member::method("set", 2, keyed::set::<WeakMap>),
-            Member::method("has", 1, keyed::has::<WeakMap>),
+            shortcuts::has::<WeakMap>(),
             Member::method("getOrInsert", 2, keyed::get_or_insert::<WeakMap>),
             Member::method("getOrInsertComputed", 2, keyed::get_or_insert_computed::<WeakMap>),
             Member::tag("WeakMap"),
@@ -41,7 +42,7 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
         &[
             Member::standard("constructor", Standard::WeakSet),
             Member::method("delete", 1, keyed::delete::<WeakSet>),
-            Member::method("has", 1, keyed::has::<WeakSet>),
+            shortcuts::has::<WeakSet>(),
             Member::method("add", 1, keyed::add::<WeakSet>),
             Member::tag("WeakSet"),
         ],

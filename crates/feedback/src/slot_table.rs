@@ -18,8 +18,13 @@ impl SlotTable {
         unsafe { std::rc::Rc::new_zeroed().assume_init() }
     }
 
+    /// The entry that locates a slot, if there is room for it.
+    pub fn entry(slot: Slot) -> usize {
+        slot.offset() + SlotTable::BIAS + usize::from(!slot.is_inline())
+    }
+
     pub fn insert(&self, shape: ShapeId, slot: Slot) {
-        let entry = u16::try_from(slot.offset() + SlotTable::BIAS + usize::from(!slot.is_inline()));
+        let entry = u16::try_from(SlotTable::entry(slot));
         if let Some((line, entry)) = self.0.get(shape.0 as usize).zip(entry.ok()) {
             line.set(entry);
         }

@@ -27,7 +27,7 @@ impl AllocSite {
     #[inline(always)]
     pub fn element_kind(&self) -> Indexing {
         let latest = if self.cell.is_hole() { None } else { self.cell.as_array() };
-        let reached = latest.map_or(Indexing::Int32, |array| array.indexing());
+        let reached = latest.filter(|array| array.is_dense()).map_or(Indexing::Int32, |array| array.indexing());
         self.elements.max(reached).max(Indexing::Int32)
     }
 }

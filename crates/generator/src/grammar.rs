@@ -34,6 +34,7 @@ pub(crate) const THEMES: &[Theme] = &[
     theme(4, include_str!("rules/collector.txt")),
     theme(4, include_str!("rules/strings.txt")),
     theme(3, include_str!("rules/patterns.txt")),
+    theme(8, include_str!("rules/library.txt")),
     theme(1, include_str!("rules/scopes.txt")),
     Theme { is_portable: false, ..theme(1, include_str!("rules/inexact.txt")) },
 ];

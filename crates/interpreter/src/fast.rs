@@ -155,7 +155,7 @@ pub fn has_element(site: &mut KeyedSite, target: Value, key: Value) -> Option<Va
 #[inline(always)]
 pub fn store_keyed(vm: &mut Vm, site: &mut KeyedSite, target: Value, key: Value, value: Value) -> Option<()> {
     let (object, index) = (known_receiver(site, target)?, key.as_int()? as isize as usize);
-    if object.dense_element(index).is_some() {
+    if object.indexing().is_dense() && object.dense_element(index).is_some() {
         object.set_dense_element(vm, index, value);
     } else {
         scalar::store(object, index, value).then_some(())?;

@@ -17,6 +17,7 @@ pub(crate) struct Atoms {
 }
 
 /// Spreads a 32-bit hash over the 64 bits that the table looks at.
+#[inline(always)]
 fn widen(hash: u32) -> u64 {
     u64::from(hash).wrapping_mul(0x9E37_79B9_7F4A_7C15)
 }
@@ -136,12 +137,28 @@ impl Store {
         let hash = self.watched_hash(string)?;
         let units = string.units(self);
         let atom = self.find_or_add(units, hash, Some(string).filter(|string| string.owns_units()))?;
+        self.forward(string, atom);
+        Ok(atom)
+    }
+
+    /// Points a flat string into the atom with the same text.
+    #[inline]
+    fn forward(&mut self, string: Gc<Str>, atom: Gc<Str>) {
         if atom != string && atom.has(Str::WIDE) == string.has(Str::WIDE) {
             string.data.set(atom.data.get());
             string.add_flags(Str::FORWARDED | (atom.header().extra.get() & Str::INDEX));
             self.barrier(string);
         }
-        Ok(atom)
+    }
+
+    /// Lets two strings that were found equal share an atom, if either has one, so that they next compare at once.
+    #[inline]
+    pub fn note_equal(&mut self, a: Gc<Str>, b: Gc<Str>) {
+        match (a.known_atom(), b.known_atom()) {
+            (Some(atom), None) => self.forward(b, atom),
+            (None, Some(atom)) => self.forward(a, atom),
+            (Some(_), Some(_)) | (None, None) => {}
+        }
     }
 
     pub fn intern_units(&mut self, units: Units<'_>) -> Gc<Str> {

@@ -97,6 +97,7 @@ impl Scalar {
     }
 
     /// The size of one element.
+    #[inline]
     pub const fn bytes(self) -> usize {
         match self {
             Scalar::Int8 | Scalar::Uint8 | Scalar::Uint8Clamped => 1,

@@ -23,6 +23,8 @@ pub enum Kind {
     Arguments,
     /// An ordinary object with a Rust payload. Every kind from here on has one, except `Closure`.
     Instance,
+    /// An instance whose payload starts with a `View` that fast paths may trust, as they do a typed array's.
+    DataView,
     StringObject,
     MappedArguments,
     TypedArray,

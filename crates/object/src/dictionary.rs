@@ -164,7 +164,7 @@ impl Store {
             self.renew_shape_id(object);
         }
         shape.advance_epochs();
-        shape.edit_untraced().enumeration = Value::HOLE;
+        (shape.edit_untraced().enumeration, shape.edit_untraced().notes) = (Value::HOLE, Value::HOLE);
         shape
     }
 
@@ -189,6 +189,7 @@ impl Store {
         elements: impl Iterator<Item = (Key, Value)>,
     ) -> Result<(), Abandoned> {
         let shape = self.before_change(object, |_| false);
+        let attributes = object.indexing().attributes();
         let (known, inline, slots) = (shape.slot_count(), usize::from(shape.inline), object.slots.get());
         let outer = (known + count).saturating_sub(inline);
         if outer > slots.capacity() {
@@ -198,7 +199,7 @@ impl Store {
         shape.table().entries.reserve(count);
         for (turn, (key, value)) in elements.enumerate() {
             self.watch.check_at(turn).inspect_err(|_| shape.table().forget_from(known))?;
-            shape.table().push(Entry { key, attributes: Attributes::DEFAULT, overwritten: false, field: None });
+            shape.table().push(Entry { key, attributes, overwritten: false, field: None });
             object.set_slot(self, shape.slot(known + turn), value);
         }
         shape.edit(self).count += count as u32;

@@ -3,7 +3,7 @@
 //! Dense elements are boxed values in every kind, with zero for a hole, so widening to `Any` is one byte store and
 //! a reader that does not care about the kind has one path. The kind is in the header rather than the shape, so
 //! it does not make named accesses polymorphic. Elements that are far apart or have unusual attributes are
-//! properties of a dictionary.
+//! properties of a dictionary, except that sealing or freezing an array leaves them where they are.
 
 use std::cell::Cell;
 
@@ -29,6 +29,10 @@ pub enum Indexing {
     Double,
     /// An array of anything.
     Any,
+    /// A sealed array of anything. Only its elements' values can change while it stays dense.
+    Sealed,
+    /// A frozen array of anything.
+    Frozen,
     Int8Array,
     Uint8Array,
     Uint8ClampedArray,
@@ -79,6 +83,28 @@ impl Indexing {
     #[inline(always)]
     pub fn is_dense(self) -> bool {
         (Indexing::Object..=Indexing::Any).contains(&self)
+    }
+
+    /// Whether the elements are dense, or would be if they could change freely.
+    #[inline(always)]
+    pub fn is_readable(self) -> bool {
+        (Indexing::Object..=Indexing::Frozen).contains(&self)
+    }
+
+    /// The same for an array.
+    #[inline(always)]
+    pub fn is_readable_array(self) -> bool {
+        (Indexing::Int32..=Indexing::Frozen).contains(&self)
+    }
+
+    /// The attributes of each readable element.
+    #[inline]
+    pub fn attributes(self) -> Attributes {
+        match self {
+            Indexing::Sealed => Attributes::ENUMERABLE | Attributes::WRITABLE,
+            Indexing::Frozen => Attributes::ENUMERABLE,
+            _ => Attributes::DEFAULT,
+        }
     }
 
     #[inline]
@@ -154,7 +180,7 @@ impl Gc<Object> {
 
     #[inline(always)]
     pub(crate) fn dense_len(self) -> usize {
-        if self.indexing().is_dense_array() {
+        if self.indexing().is_readable_array() {
             // SAFETY: only arrays have these kinds.
             unsafe { self.cast::<Array>() }.len()
         } else {
@@ -162,7 +188,8 @@ impl Gc<Object> {
         }
     }
 
-    /// The dense elements, holes included; none if the object has other kinds. The borrow must end before they change.
+    /// The [readable](Indexing::is_readable) elements, holes included; none if the object has other kinds.
+    /// The borrow must end before they change.
     #[inline(always)]
     pub fn dense_elements<'a>(self) -> &'a [Value] {
         // SAFETY: the length is within the capacity.
@@ -380,7 +407,9 @@ impl Gc<Array> {
     }
 
     pub fn freeze_length(self, store: &mut Store) {
-        store.make_sparse(self.object());
+        if self.indexing() != Indexing::Frozen {
+            store.make_sparse(self.object());
+        }
         self.length_is_frozen.set(true);
     }
 

@@ -31,7 +31,8 @@ pub const STRING_LENGTH: i32 = offset_of!(Str, len) as i32;
 pub const STRING_DATA: i32 = offset_of!(Str, data) as i32;
 pub const STRING_FLAGS: i32 = offset_of!(Header, extra) as i32;
 pub const STRING_IS_WIDE: u8 = Str::WIDE;
-pub const STRING_IS_ATOM: u8 = Str::ATOM;
+/// With either of these flags, the string's units are those of its atom.
+pub const STRING_HAS_ATOM: u8 = Str::ATOM | Str::FORWARDED;
 
 pub const VIEW_DATA: i32 = (Instance::<View>::DATA_OFFSET + offset_of!(View, data)) as i32;
 pub const VIEW_LENGTH: i32 = (Instance::<View>::DATA_OFFSET + offset_of!(View, length)) as i32;
@@ -44,6 +45,8 @@ pub const STORE_IS_MARKING: i32 = STORE_HEAP + surmise_gc::Heap::SUSPENDED_OFFSE
 /// A pointer to the shapes, by id.
 pub const STORE_SHAPES: i32 = offset_of!(Store, shapes.table) as i32;
 pub const SHAPE_PROTOTYPE: i32 = (crate::Boxed::<Shape>::DATA_OFFSET + offset_of!(Shape, prototype)) as i32;
+/// See [`Shape::enumeration`].
+pub const SHAPE_ENUMERATION: i32 = (crate::Boxed::<Shape>::DATA_OFFSET + offset_of!(Shape, enumeration)) as i32;
 /// 256 pointers, null until first needed.
 pub const STORE_UNIT_STRINGS: i32 = offset_of!(Store, unit_strings) as i32;
 

@@ -9,9 +9,11 @@
 //! heap. Whoever calls [`Store::new`] takes on this rule.
 
 mod atoms;
+mod bigint;
 mod buffer;
 mod cell;
 mod collect;
+mod copy;
 mod dictionary;
 mod elements;
 mod gaps;
@@ -37,6 +39,7 @@ mod value;
 mod watch;
 mod watchpoint;
 
+pub use bigint::{BigInt, ShortInt};
 pub use buffer::{Buffer, Bytes, Scalar, SharedBytes, View};
 pub use cell::{Gc, Kind};
 pub use collect::{Pace, Roots, Trace, Visitor};
@@ -46,7 +49,7 @@ pub use key_table::{Attributes, Field};
 pub use list::{List, Values, Word};
 pub use marker::{Birth, Marker};
 pub use object::{Object, Property, Slot};
-pub use payload::{BigInt, Boxed, Instance};
+pub use payload::{Boxed, Instance};
 pub use shape::{InlineSlots, Shape, ShapeId};
 pub use shards::Shards;
 pub use store::Store;

@@ -285,6 +285,14 @@ impl Store {
         }
     }
 
+    /// Takes all properties from an object that is no dictionary, to be added again before anything can collect.
+    pub fn take_properties(&mut self, object: Gc<Object>) -> Vec<(Property, Value)> {
+        let shape = self.shape_of(object);
+        let taken: Vec<_> = shape.properties().map(|property| (property, object.slot(property.slot))).collect();
+        taken.iter().rev().for_each(|&(property, _)| self.remove_property(object, property));
+        taken
+    }
+
     pub fn replace_prototype(&mut self, object: Gc<Object>, prototype: Option<Gc<Object>>) {
         let shape = self.shape_of(object);
         if shape.is_dictionary() {
@@ -301,7 +309,14 @@ impl Store {
 
     /// Like [`restrict`](Self::restrict). If it is abandoned, some properties may have kept their attributes.
     pub fn watched_restrict(&mut self, object: Gc<Object>, lost: Attributes) -> Result<(), Abandoned> {
-        self.watched_make_sparse(object)?;
+        let keeps_elements = object.indexing().is_readable_array() && lost.contains(Attributes::CONFIGURABLE);
+        if keeps_elements {
+            let kind = if lost.contains(Attributes::WRITABLE) { Indexing::Frozen } else { Indexing::Sealed };
+            object.set_indexing(kind.max(object.indexing()));
+            object.as_array().filter(|_| kind == Indexing::Frozen).inspect(|array| array.freeze_length(self));
+        } else {
+            self.watched_make_sparse(object)?;
+        }
         let shape = self.shape_of(object);
         let restricted = |property: Property| {
             if property.key.is_private() { property.attributes } else { property.attributes - lost }

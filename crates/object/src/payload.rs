@@ -66,14 +66,6 @@ pub struct Instance<T> {
     pub(crate) payload: Payload<T>,
 }
 
-pub type BigInt = Boxed<num_bigint::BigInt>;
-
-impl Trace for num_bigint::BigInt {
-    fn trace(&self, visitor: &mut Visitor) {
-        visitor.retain(self.bits() as usize / 8);
-    }
-}
-
 macro_rules! payload_access {
     ($($owner:ident),*) => {$(
         impl<T> $owner<T> {
@@ -111,6 +103,15 @@ macro_rules! payload_access {
 }
 
 payload_access!(Boxed, Instance);
+
+impl<T: Trace + 'static> Instance<T> {
+    /// The word before the payload, for generated code that makes one. The payload must need no destructor.
+    pub fn class_address() -> usize {
+        const { assert!(!std::mem::needs_drop::<T>()) };
+        let class: &'static Class = &Payload::<T>::CLASS;
+        std::ptr::from_ref(class) as usize
+    }
+}
 
 impl<T> Gc<Instance<T>> {
     #[inline(always)]
@@ -155,15 +156,6 @@ impl Store {
         let cell = self.allocate::<Boxed<T>>(Kind::Boxed, tail);
         // SAFETY: the cell is fresh, and the offset is its type's.
         unsafe { Payload::install::<{ offset_of!(Boxed<()>, payload) }>(self, cell.cell(), data) };
-        cell
-    }
-
-    #[inline(always)]
-    pub fn new_bigint(&mut self, value: num_bigint::BigInt) -> Gc<BigInt> {
-        self.heap.charge(value.bits() as usize / 8);
-        let cell = self.new_boxed(value);
-        cell.header().kind.set(Kind::BigInt as u8);
-        cell.header().word.set(ShapeId::BIGINT.0);
         cell
     }
 

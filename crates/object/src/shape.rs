@@ -95,6 +95,8 @@ pub struct Shape {
     pub(crate) dictionary: Option<Box<Dictionary>>,
     /// For the runtime to keep a list of the enumerable keys in; the hole at first.
     pub enumeration: Value,
+    /// For whatever else the runtime has worked out while that list was here; the hole at first.
+    pub notes: Value,
 }
 
 impl Shape {
@@ -252,6 +254,7 @@ impl Shape {
             transitions: Transitions::None,
             dictionary: None,
             enumeration: Value::HOLE,
+            notes: Value::HOLE,
             ..*self
         }
     }
@@ -272,7 +275,7 @@ impl Trace for Shape {
     fn trace(&self, visitor: &mut Visitor) {
         self.prototype.trace(visitor);
         self.parent.trace(visitor);
-        self.enumeration.trace(visitor);
+        (self.enumeration, self.notes).trace(visitor);
         let count = self.slot_count();
         let untraced = match &self.dictionary {
             Some(dictionary) => visitor.unseen(&dictionary.traced, count),
@@ -298,9 +301,10 @@ impl RootKey {
 
     /// Never zero.
     #[inline(always)]
-    fn packed(kind: Kind, prototype: Option<Gc<Object>>, inline: InlineSlots) -> u64 {
+    fn packed(self) -> u64 {
+        let RootKey { prototype, kind, inline, extensible } = self;
         let slots = if let InlineSlots::Exactly(count) = inline { count } else { u8::MAX };
-        prototype.map_or(0, Gc::address) as u64 | (kind as u64) << 48 | u64::from(slots) << 56
+        prototype.map_or(0, Gc::address) as u64 | u64::from(extensible) | (kind as u64) << 48 | u64::from(slots) << 56
     }
 }
 
@@ -312,7 +316,7 @@ pub(crate) struct Shapes {
     free: Vec<ShapeId>,
     young: Vec<ShapeId>,
     roots: Shards<(RootKey, ShapeCell)>,
-    /// Extensible roots, by their packed keys.
+    /// By their packed keys.
     recent_roots: [(u64, ShapeId); 64],
     pub births: Option<Box<crate::marker::Births>>,
 }
@@ -414,11 +418,15 @@ impl Store {
     /// The shape of an object without properties.
     #[inline(always)]
     pub fn root_shape(&mut self, kind: Kind, prototype: Option<Gc<Object>>, inline: InlineSlots) -> ShapeId {
-        let packed = RootKey::packed(kind, prototype, inline);
+        self.recent_root(RootKey { prototype, kind, inline, extensible: true })
+    }
+
+    #[inline(always)]
+    fn recent_root(&mut self, key: RootKey) -> ShapeId {
+        let packed = key.packed();
         let line = (packed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 58) as usize;
         if self.shapes.recent_roots[line].0 != packed {
-            self.shapes.recent_roots[line] =
-                (packed, self.root(RootKey { prototype, kind, inline, extensible: true }).id);
+            self.shapes.recent_roots[line] = (packed, self.root(key).id);
         }
         self.shapes.recent_roots[line].1
     }
@@ -446,6 +454,7 @@ impl Store {
             transitions: Transitions::None,
             dictionary: None,
             enumeration: Value::HOLE,
+            notes: Value::HOLE,
         });
         self.shapes.roots.insert(hash, (key, root), |known| known.0.hashed());
         root
@@ -477,6 +486,7 @@ impl Store {
             transitions: Transitions::None,
             dictionary: None,
             enumeration: Value::HOLE,
+            notes: Value::HOLE,
             ..**from
         });
         let representation =
@@ -509,9 +519,15 @@ impl Store {
         attributes: impl Fn(Property) -> Attributes,
     ) {
         let old = self.shape_of(object);
-        let mut shape =
-            self.root(RootKey { prototype, kind: old.kind, inline: InlineSlots::Exactly(old.inline), extensible });
-        for property in old.properties().collect::<Vec<_>>() {
+        let root = self.recent_root(RootKey {
+            prototype,
+            kind: old.kind,
+            inline: InlineSlots::Exactly(old.inline),
+            extensible,
+        });
+        let mut shape = self.shape(root);
+        for position in 0..old.slot_count() {
+            let property = old.property(position);
             let value = object.slot(property.slot);
             // The object could come back to this shape with another value.
             old.note_overwrite(property, value);

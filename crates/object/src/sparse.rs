@@ -14,7 +14,7 @@ impl Store {
 
     /// Like [`make_sparse`](Self::make_sparse). If it is abandoned, the elements stay dense.
     pub fn watched_make_sparse(&mut self, object: Gc<Object>) -> Result<(), Abandoned> {
-        if !object.indexing().is_dense() {
+        if !object.indexing().is_readable() {
             return Ok(());
         }
         let (elements, count) = (object.dense_elements(), self.count_dense(object)?);

@@ -58,7 +58,7 @@ impl Probe {
             match (key.as_string(), key.as_bigint()) {
                 _ if cell.kind() >= Kind::Object => by_bits(key),
                 (Some(string), _) => Probe { key, hash: store.string_hash(string), by_content: true },
-                (_, Some(bigint)) => Probe { key, hash: store.hash_of(&**bigint), by_content: true },
+                (_, Some(bigint)) => Probe { key, hash: bigint.hashed(store), by_content: true },
                 (None, None) => by_bits(key),
             }
         } else {
@@ -97,7 +97,7 @@ impl Probe {
 fn same_content(a: Value, b: Value) -> bool {
     match a.as_string().zip(b.as_string()) {
         Some((a, b)) => a.flat_units() == b.flat_units(),
-        None => a.as_bigint().zip(b.as_bigint()).is_some_and(|(a, b)| **a == **b),
+        None => a.as_bigint().zip(b.as_bigint()).is_some_and(|(a, b)| a.order(b).is_eq()),
     }
 }
 
@@ -301,11 +301,21 @@ impl<V: Item> Table<V> {
         *self = Table { dropped: self.dropped + u64::from(self.end), ..Table::default() };
     }
 
+    /// An empty table with room for `count` entries.
+    #[inline]
+    pub fn with_capacity(store: &mut Store, count: u32) -> Table<V> {
+        let capacity = count.next_power_of_two().max(Self::SMALLEST);
+        Table {
+            storage: Some(store.new_bytes(capacity as usize * Self::BYTES_PER_ENTRY)),
+            capacity,
+            ..Table::default()
+        }
+    }
+
     /// The same entries in the same order, with room to grow.
     pub fn duplicate(&self, store: &mut Store) -> Result<Table<V>, Abandoned> {
         let capacity = self.fitting_capacity();
-        let storage = Some(store.new_bytes(capacity as usize * Self::BYTES_PER_ENTRY));
-        let mut copy = Table { storage, capacity, ..Table::default() };
+        let mut copy = Table::with_capacity(store, capacity);
         if capacity as usize > Watch::PIECE {
             // SAFETY: the storage is fresh, and ends with that many chains.
             let chains = unsafe { std::slice::from_raw_parts_mut(copy.chain(0), capacity as usize) };

@@ -204,6 +204,12 @@ impl Value {
         self.of_kind(|kind| kind == Kind::BigInt)
     }
 
+    /// The value, unless it is the hole.
+    #[inline(always)]
+    pub fn present(self) -> Option<Value> {
+        (!self.is_hole()).then_some(self)
+    }
+
     #[inline(always)]
     pub fn as_object(self) -> Option<Gc<Object>> {
         self.of_kind(Kind::is_object)
@@ -256,7 +262,7 @@ impl Value {
     fn is_truthy_primitive_cell(self) -> bool {
         match self.as_string() {
             Some(string) => !string.is_empty(),
-            None => self.as_bigint().is_none_or(|bigint| bigint.sign() != num_bigint::Sign::NoSign),
+            None => self.as_bigint().is_none_or(|bigint| !bigint.is_zero()),
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use surmise_runtime::helpers::Reach;
 
-use crate::ir::{ExitId, Op, Site};
+use crate::ir::{Barrier, ExitId, Op, Site};
+use crate::place::Place;
 use crate::place::{Region, Regions};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,12 +91,17 @@ impl Op {
             | Op::ProbeStore
             | Op::FindSlot(_)
             | Op::SlotAddress
+            | Op::LoadBytes(_)
+            | Op::ListedNames
+            | Op::Shortcut { changes: false, .. }
             | Op::Output(_) => only(Class::Removable),
             Op::ExactInt { exit, .. }
             | Op::CheckedInt(_, exit)
             | Op::Guard(exit)
             | Op::CheckAssumptions(exit)
             | Op::Countdown(exit) => Effects { exit: Some(exit), ..only(Class::Required) },
+            Op::Shortcut { changes: true, .. } => only(Class::Observable),
+            Op::StoreBytes(scalar) => Op::Store(Place::scalar(scalar), Barrier::None).effects(),
             Op::Propagate => only(Class::Required),
             Op::Store(place, _) => Effects { writes: Regions::of(place.region), ..only(Class::Observable) },
             Op::Poll(site) | Op::Execute { harmless: true, site, .. } => {

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use surmise_bytecode::{Comparison, Instr};
 use surmise_deopt::{DeoptReason, FrameState, Origin};
 use surmise_runtime::helpers::Helper;
-use surmise_runtime::{BinaryOp, Types};
+use surmise_runtime::{BinaryOp, Scalar, Types};
 use surmise_snapshot::{Addresses, Known};
 
 use crate::place::Place;
@@ -180,6 +180,10 @@ pub enum Op {
     Load(Place),
     /// `(owner, base, value)` or `(owner, base, value, index)`
     Store(Place, Barrier),
+    /// `(data, offset, is_swapped)`: a number at any byte of a buffer, in the machine's byte order or the other.
+    LoadBytes(Scalar),
+    /// `(data, offset, is_swapped, number)`
+    StoreBytes(Scalar),
     /// `(words...)`. Gives an address `bias` bytes into the cell.
     New {
         header: u64,
@@ -195,6 +199,8 @@ pub enum Op {
     FindSlot(usize),
     /// `(object, entry)`: where such an entry's slot is, plus the table's bias.
     SlotAddress,
+    /// `(shape id)`: the list of enumerable names that an object's shape has at the moment, or the hole.
+    ListedNames,
     /// `(cell, key)`: what the shared cache says that a data property holds, or the hole.
     ProbeCache,
     /// `(cell, key, types)`: where the shared cache says that a value of these types can be written, or zero.
@@ -214,6 +220,11 @@ pub enum Op {
     Call(CallKind, Site),
     /// `(words...)`. The site is zero if the helper cannot throw.
     Helper(Helper, Site),
+    /// `(this, first, second)`: calls the [`Shortcut`](surmise_runtime::Shortcut) at this address.
+    Shortcut {
+        address: usize,
+        changes: bool,
+    },
     /// `(arguments, count, registers...)`. A harmless one does nothing that a script can see.
     Execute {
         instr: InstrId,

@@ -104,6 +104,8 @@ impl Place {
     }
 
     pub const SHAPE: Place = Place::new(layout::SHAPE, INT, Region::SHAPE);
+    /// Stands for the names that an object's shape lists, which change only where its shape might.
+    pub const LISTED_NAMES: Place = Place::new(layout::SHAPE, Width::Tagged, Region::SHAPE);
     pub const KIND: Place = Place::new(layout::KIND, BYTE, Region::FIXED);
     pub const INDEXING: Place = Place::new(layout::INDEXING, BYTE, Region::INDEXING);
     pub const SLOTS: Place = Place::new(layout::SLOTS, Width::Address, Region::SLOTS);

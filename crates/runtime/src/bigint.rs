@@ -23,7 +23,17 @@ impl Vm {
         Ok(self.new_bigint(value).into())
     }
 
-    pub(crate) fn bigint_binary(&mut self, op: BinaryOp, a: &Big, b: &Big) -> JsResult {
+    #[inline(always)]
+    pub(crate) fn bigint_binary(&mut self, op: BinaryOp, a: Gc<BigInt>, b: Gc<BigInt>) -> JsResult {
+        match a.short().zip(b.short()).and_then(|(a, b)| short_bigint::binary(op, a, b)) {
+            Some(result) => Ok(self.new_short_bigint(result).into()),
+            None => self.long_binary(op, a, b),
+        }
+    }
+
+    #[inline(never)]
+    fn long_binary(&mut self, op: BinaryOp, a: Gc<BigInt>, b: Gc<BigInt>) -> JsResult {
+        let (a, b) = (&*a.to_big(), &*b.to_big());
         let amount = b.magnitude().to_u64().unwrap_or(u64::MAX);
         let result = match op {
             BinaryOp::Div | BinaryOp::Rem if b.is_zero() => return Err(self.range_error("Division by zero")),
@@ -54,14 +64,9 @@ impl Vm {
     }
 
     pub(crate) fn bigint_unary(&mut self, op: UnaryOp, bigint: Gc<BigInt>) -> JsResult {
-        let value: &Big = &bigint;
-        self.bigint_value(match op {
-            UnaryOp::Negate => -value,
-            UnaryOp::BitNot => !value,
-            UnaryOp::Increment => value + 1,
-            UnaryOp::Decrement => value - 1,
-            UnaryOp::ToNumber | UnaryOp::ToNumeric => return Ok(bigint.into()),
-        })
+        let Some((op, operand)) = op.as_binary() else { return Ok(bigint.into()) };
+        let operand = self.new_short_bigint(i128::from(operand));
+        self.bigint_binary(op, bigint, operand)
     }
 
     /// `None` if the text spells no integer.

@@ -217,7 +217,11 @@ impl Vm {
         if array_like.is_nullish() {
             return self.call(callee, this, &[]);
         }
-        match array_like.as_array().filter(|array| array.is_dense()).map(|array| array.object().dense_elements()) {
+        match array_like
+            .as_array()
+            .filter(|array| array.indexing().is_readable())
+            .map(|array| array.object().dense_elements())
+        {
             Some(elements) if !elements.contains(&Value::HOLE) => self.call(callee, this, elements),
             _ => {
                 let arguments = self.list_from_array_like(array_like)?;

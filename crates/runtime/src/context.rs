@@ -40,6 +40,8 @@ pub struct Context {
     pub closures: u8,
     /// Its optimized code is standing aside, so that the interpreter can collect feedback.
     pub is_paused: bool,
+    /// One of its `for`-`in` loops has met a key that the object's shape did not list.
+    pub has_unlisted_keys: bool,
     /// The shape of its closures.
     pub closure_shape: ShapeId,
     /// What events call it.
@@ -202,6 +204,7 @@ impl Vm {
             argument_types: Default::default(),
             tier: Value::HOLE,
             failures: Vec::new(),
+            has_unlisted_keys: false,
             construction: None,
         };
         let context = self.new_boxed(context);

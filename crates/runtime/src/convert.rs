@@ -148,7 +148,7 @@ impl Vm {
         let name = match primitive.unpack() {
             Unpacked::String(string) => return Ok(string),
             Unpacked::Number(_) => return Ok(self.number_to_string(primitive)),
-            Unpacked::BigInt(bigint) => return Ok(self.new_string(&bigint.to_str_radix(10))),
+            Unpacked::BigInt(bigint) => return Ok(self.new_string(&bigint.to_big().to_str_radix(10))),
             Unpacked::Symbol(_) => return Err(self.type_error("Cannot convert a Symbol value to a string")),
             Unpacked::Null => self.names.null,
             Unpacked::Boolean(true) => self.names.r#true,

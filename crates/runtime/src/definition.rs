@@ -127,6 +127,16 @@ impl Member {
         Member::Method(Builtin::new(name, length, call).intrinsic(intrinsic))
     }
 
+    /// A method whose common case optimized code calls directly.
+    pub const fn shortcut(name: &'static str, length: u8, call: NativeFn, shortcut: Shortcut) -> Member {
+        Member::intrinsic(name, length, call, Intrinsic::Shortcut(shortcut))
+    }
+
+    /// A getter that the engine recognizes.
+    pub const fn intrinsic_getter(name: &'static str, get: NativeFn, intrinsic: Intrinsic) -> Member {
+        Member::Accessor { get: Builtin::new(name, 0, get).prefixed("get ").intrinsic(intrinsic), set: None }
+    }
+
     pub const fn getter(name: &'static str, get: NativeFn) -> Member {
         Member::Accessor { get: Builtin::new(name, 0, get).prefixed("get "), set: None }
     }

@@ -23,7 +23,30 @@ impl Vm {
         is_wanted: impl Fn(Key) -> bool,
         mut visit: impl FnMut(&mut Vm, Key, Value) -> JsResult<()>,
     ) -> JsResult<()> {
-        let Some(shape) = self.complete_shape(object).filter(|shape| !shape.is_dictionary()) else {
+        let complete = self.complete_shape(object);
+        if let Some(shape) = complete.filter(|shape| shape.is_dictionary() && shape.slot_count() <= 8 * Watch::PIECE)
+            && let names = self.enumerable_names(shape)?
+            && names.len() == shape.properties().count()
+        {
+            let mut position = 0;
+            for &name in names.as_slice() {
+                self.poll()?;
+                let key = Key::of_name(name).expect("shapes list names");
+                // A dictionary drops its list when it changes.
+                let is_unchanged = shape.enumeration == Value::cell(names);
+                while is_unchanged && shape.property(position).key != key {
+                    position += 1;
+                }
+                let value = match is_unchanged.then(|| shape.property(position)) {
+                    _ if !is_wanted(key) => continue,
+                    Some(property) if property.attributes == Attributes::DEFAULT => object.slot(property.slot),
+                    Some(_) | None => self.read_enumerable(object, key)?,
+                };
+                value.present().map_or(Ok(()), |value| visit(self, key, value))?;
+            }
+            return Ok(());
+        }
+        let Some(shape) = complete.filter(|shape| !shape.is_dictionary()) else {
             for &key in self.own_keys(object)?.iter() {
                 self.poll()?;
                 let value = if is_wanted(key) { self.read_enumerable(object, key)? } else { Value::HOLE };

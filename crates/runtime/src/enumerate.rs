@@ -2,21 +2,26 @@
 
 use crate::*;
 
-/// The state of one loop. Optimized code steps through it in line while the shape is unchanged.
+/// The state of one loop. Optimized code steps through it in line while the object's shape lists the keys.
 pub struct Enumeration {
     pub object: Option<Gc<Object>>,
     /// Strings.
     pub keys: Gc<Values>,
+    /// Where each key's value is, in any object whose shape [lists](Shape::enumeration) these very keys.
+    pub slots: Option<Gc<Values>>,
     pub position: u32,
-    /// While the object has this shape, none of the keys has been deleted.
-    pub unchanged_shape: ShapeId,
 }
 
-impl Trace for Enumeration {
-    fn trace(&self, visitor: &mut Visitor) {
-        (self.object, self.keys).trace(visitor);
-        visitor.mark_shape(self.unchanged_shape);
-    }
+trace_fields!(Enumeration { object, keys, slots });
+
+pub(crate) fn is_listed(property: &Property) -> bool {
+    property.attributes.contains(Attributes::ENUMERABLE) && property.key.as_string().is_some()
+}
+
+/// For a shape's list of names.
+fn is_empty_list(names: Value) -> bool {
+    // SAFETY: nothing else is stored there.
+    unsafe { names.assume::<Values>() }.is_empty()
 }
 
 impl Vm {
@@ -31,9 +36,9 @@ impl Vm {
         let mut names = List::with_capacity(self, shape.slot_count());
         for position in 0..shape.slot_count() {
             self.pass(|watch| watch.check_at(position))?;
-            let Property { key, attributes, .. } = shape.property(position);
-            if attributes.contains(Attributes::ENUMERABLE) && key.as_string().is_some() {
-                names.push(self, key);
+            let property = shape.property(position);
+            if is_listed(&property) {
+                names.push(self, property.key);
             }
         }
         let names = names.into_values(self);
@@ -44,21 +49,52 @@ impl Vm {
     /// Whether all of the object's keys are names in its shape.
     #[inline(always)]
     pub fn has_only_names(&self, object: Gc<Object>) -> bool {
-        object.indexing().is_dense() && object.dense_elements().is_empty()
+        if object.indexing() == Indexing::Sparse {
+            // An object that cannot be extended counts as sparse, even without elements. Only a dictionary has any.
+            return !self.shape_of(object).is_dictionary();
+        }
+        object.indexing().is_readable() && object.dense_elements().is_empty()
     }
 
     /// Starts a `for`-`in` loop over any value.
     pub fn open_keys(&mut self, value: Value) -> JsResult {
         let object = if value.is_nullish() { None } else { Some(self.to_object(value)?) };
-        let (keys, unchanged_shape) = match object {
-            None => (self.new_values(0), ShapeId::NONE),
+        let (keys, slots) = match object {
+            None => (self.new_values(0), None),
             Some(object) if self.has_only_names(object) && self.ancestor_with_keys(object)?.is_none() => {
                 let shape = self.shape_of(object);
-                (self.enumerable_names(shape)?, if shape.is_dictionary() { ShapeId::NONE } else { shape.id() })
+                let keys = self.enumerable_names(shape)?;
+                (keys, Some(self.enumerable_slots(shape, keys.len())?))
             }
-            Some(object) => (self.collect_keys(object)?, ShapeId::NONE),
+            Some(object) => (self.plain_keys(object, true)?.map_or_else(|| self.collect_keys(object), Ok)?, None),
         };
-        Ok(Value::cell(self.new_boxed(Enumeration { object, keys, position: 0, unchanged_shape })))
+        Ok(Value::cell(self.new_boxed(Enumeration { object, keys, slots, position: 0 })))
+    }
+
+    /// Like [`open_keys`](Self::open_keys), if all that it needs has been worked out before.
+    #[inline(always)]
+    pub(crate) fn reopen_keys(&mut self, object: Gc<Object>) -> Option<Value> {
+        const MAX_DEPTH: usize = 8;
+        let listed = |member: Gc<Object>| {
+            let names = self.shape_of(member).enumeration.present().filter(|_| self.has_only_names(member))?;
+            // SAFETY: nothing else is stored there.
+            Some(unsafe { names.assume::<Values>() })
+        };
+        let mut shape = self.shape_of(object);
+        let (keys, slots) = (listed(object)?, Some(ShapeNotes::known_slots(shape)?));
+        for _ in 0..MAX_DEPTH {
+            let Some(prototype) = shape.prototype() else {
+                return Some(Value::cell(self.new_boxed(Enumeration {
+                    object: Some(object),
+                    keys,
+                    slots,
+                    position: 0,
+                })));
+            };
+            listed(prototype).filter(|names| names.is_empty())?;
+            shape = self.shape_of(prototype);
+        }
+        None
     }
 
     /// The nearest prototype that may have something to enumerate.
@@ -71,6 +107,44 @@ impl Vm {
             self.pass(Watch::check)?;
         }
         Ok(None)
+    }
+
+    /// The enumerable keys of an object and perhaps of its prototypes, if they are few and their shapes tell them.
+    pub fn plain_keys(&mut self, object: Gc<Object>, inherited: bool) -> JsResult<Option<Gc<Values>>> {
+        const MAX_DEPTH: usize = 8;
+        let (mut chain, mut depth) = ([object; MAX_DEPTH], 1);
+        while let Some(prototype) = self.shape_of(chain[depth - 1]).prototype().filter(|_| inherited) {
+            if depth == MAX_DEPTH || !self.has_only_names(prototype) {
+                return Ok(None);
+            }
+            (chain[depth], depth) = (prototype, depth + 1);
+        }
+        let (chain, elements) = (&chain[..depth], object.dense_elements());
+        let count = elements.len() + chain.iter().map(|&member| self.shape_of(member).slot_count()).sum::<usize>();
+        // An array's `length` and a function's unmade properties hide keys too.
+        let hides_more = |member: &Gc<Object>| member.kind() != Kind::Object;
+        let last =
+            chain.iter().rposition(|&member| !self.shape_of(member).enumeration.present().is_some_and(is_empty_list));
+        if count > Watch::PIECE
+            || !(object.indexing().is_readable() || self.has_only_names(object))
+            || chain[..last.unwrap_or(0)].iter().any(hides_more)
+        {
+            return Ok(None);
+        }
+        let mut keys = List::with_capacity(self, count);
+        for index in (0..elements.len()).filter(|&index| !elements[index].is_hole()) {
+            let key = self.to_string(index.into())?;
+            keys.push(self, Value::from(key));
+        }
+        for (depth, &member) in chain.iter().enumerate() {
+            for &name in self.enumerable_names(self.shape_of(member))?.as_slice() {
+                let key = Key::of_name(name).expect("shapes list names");
+                if chain[..depth].iter().all(|&heir| self.lookup(heir, key).is_none()) {
+                    keys.push(self, name);
+                }
+            }
+        }
+        Ok(Some(keys.into_values(self)))
     }
 
     fn collect_keys(&mut self, object: Gc<Object>) -> JsResult<Gc<Values>> {
@@ -103,22 +177,23 @@ impl Vm {
 
     /// The next key that the object still has.
     #[inline(always)]
-    pub fn next_key(&mut self, keys: Value) -> JsResult<Option<Value>> {
+    pub fn next_key(&mut self, keys: Value, context: Gc<Boxed<Context>>) -> JsResult<Option<Value>> {
         let state = keys.as_boxed::<Enumeration>().expect("made by `open_keys`");
         while let Some((object, &name)) = state.object.zip(state.keys.as_slice().get(state.position as usize)) {
             state.edit_untraced().position += 1;
-            if object.shape_id() == state.unchanged_shape || self.still_has(object, state.keys, name)? {
+            // A dictionary drops its list when it changes.
+            if self.shape_of(object).enumeration == Value::cell(state.keys) {
+                return Ok(Some(name));
+            }
+            context.edit_untraced().has_unlisted_keys = true;
+            if self.still_has(object, name)? {
                 return Ok(Some(name));
             }
         }
         Ok(None)
     }
 
-    fn still_has(&mut self, object: Gc<Object>, keys: Gc<Values>, name: Value) -> JsResult<bool> {
-        // A dictionary drops its list when it changes.
-        if self.shape_of(object).enumeration == Value::cell(keys) {
-            return Ok(true);
-        }
+    fn still_has(&mut self, object: Gc<Object>, name: Value) -> JsResult<bool> {
         let key = self.to_key(name)?;
         Ok(matches!(object.kind(), Kind::Proxy | Kind::CallableProxy) || self.has_property(object, key)?)
     }

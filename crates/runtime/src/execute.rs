@@ -318,7 +318,7 @@ impl Vm {
                     return step.value(self).map_or(Ok(done), |value| at.set(dst, value));
                 }
                 if iter.array().is_some_and(|(array, position)| {
-                    !array.indexing().is_dense() || array.dense_elements().get(position) == Some(&Value::HOLE)
+                    !array.indexing().is_readable() || array.dense_elements().get(position) == Some(&Value::HOLE)
                 }) {
                     at.site(slot).note(Types::ANY);
                 }
@@ -329,7 +329,7 @@ impl Vm {
             }
             Instr::KeysOpen { keys, src } => at.set(keys, self.open_keys(at.get(src))?),
             Instr::KeysNext { dst, keys, done } => {
-                self.next_key(at.get(keys))?.map_or(Ok(done), |key| at.set(dst, key))
+                self.next_key(at.get(keys), at.context)?.map_or(Ok(done), |key| at.set(dst, key))
             }
             _ => unreachable!("{} has no slow path", instr.name()),
         }

@@ -1,6 +1,6 @@
 //! Closures, environments, bound functions and accessors.
 
-use surmise_bytecode::{EnvSlot, FunctionKind};
+use surmise_bytecode::EnvSlot;
 
 use crate::*;
 
@@ -96,6 +96,7 @@ impl Env {
 }
 
 /// The payload of a function made by `bind`.
+#[repr(C)]
 pub struct Bound {
     pub target: Gc<Object>,
     pub this: Value,
@@ -152,52 +153,5 @@ impl Vm {
         } else {
             object.kind() == Kind::CallableProxy && exotic::proxy::constructs(object)
         }
-    }
-
-    /// Whether the object is a function whose `length`, `name` and `prototype` have not been made yet.
-    #[inline]
-    pub fn lacks_function_properties(&self, object: Gc<Object>) -> bool {
-        matches!(object.kind(), Kind::Closure | Kind::Native) && {
-            let shape = self.shape_of(object);
-            shape.slot_count() == 0 && !shape.is_dictionary()
-        }
-    }
-
-    /// Makes a function's own properties, which are left out until something could notice. Anything that changes an
-    /// object's properties through the [`Store`] must call this first.
-    #[inline]
-    pub fn reify(&mut self, object: Gc<Object>) {
-        if self.lacks_function_properties(object) {
-            self.reify_function(object);
-        }
-    }
-
-    fn reify_function(&mut self, function: Gc<Object>) {
-        let closure = Closure::of(function.into());
-        let (length, name) = match (closure, Native::of(function.into())) {
-            (Some(closure), _) => (closure.context.code.template.length, self.function_name(closure.context.code)),
-            (None, Some(native)) => {
-                (native.builtin.length.into(), self.atom(&[native.builtin.prefix, native.builtin.name].concat()))
-            }
-            (None, None) => unreachable!("only these have lazy properties"),
-        };
-        let Names {
-            length: length_key, name: name_key, prototype: prototype_key, constructor: constructor_key, ..
-        } = self.names;
-        self.add_property(function, length_key, length.into(), Attributes::CONFIGURABLE);
-        self.add_property(function, name_key, name.into(), Attributes::CONFIGURABLE);
-        let Some(context) = closure.map(|closure| closure.context) else { return };
-        let inherited = match context.kind {
-            FunctionKind::Normal => Standard::ObjectPrototype,
-            FunctionKind::Generator => Standard::GeneratorPrototype,
-            FunctionKind::AsyncGenerator => Standard::AsyncGeneratorPrototype,
-            _ => return,
-        };
-        let inherited = self.in_realm(context.realm, |vm| vm.standard(inherited));
-        let prototype = self.new_object_with_prototype(Some(inherited));
-        if context.kind == FunctionKind::Normal {
-            self.add_property(prototype, constructor_key, function.into(), Attributes::HIDDEN);
-        }
-        self.add_property(function, prototype_key, prototype.into(), Attributes::WRITABLE);
     }
 }

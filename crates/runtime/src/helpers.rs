@@ -109,6 +109,12 @@ helpers! {
         running_context(vm);
         Thrown::encode(vm.call_window(window, count))
     }
+    /// Takes a call's window, and performs the operation on its arguments.
+    Operate: Anything |vm, window: *const Value, count: usize, operation: usize| -> Value {
+        running_context(vm);
+        let operation = std::mem::transmute::<usize, language::Operation>(operation);
+        Thrown::encode(operation(vm, std::slice::from_raw_parts(window.add(2), count)))
+    }
     /// The callee is known to be native.
     CallNative: Anything |vm, window: *const Value, count: usize| -> Value {
         let native = window.read().assume::<Instance<Native>>();
@@ -199,7 +205,13 @@ helpers! {
     }
     StrictlyEqual: Pure |vm, a: Value, b: Value| -> Value {
         match a.as_string().zip(b.as_string()) {
-            Some((a, b)) => answer(vm, |store| a.watched_equals(store, b).map(Value::from)),
+            Some((a, b)) => answer(vm, |store| {
+                let is_equal = a.watched_equals(store, b)?;
+                if is_equal {
+                    store.note_equal(a, b);
+                }
+                Ok(is_equal.into())
+            }),
             None => vm.strictly_equal(a, b).into(),
         }
     }
@@ -209,6 +221,20 @@ helpers! {
             let (a, b) = (a.watched_units(store)?, b.watched_units(store)?);
             store.watch.order_text(a, b).map(|order| Value::int(order as i32))
         })
+    }
+    /// Gives -1, 0 or 1.
+    OrderBigInts: Pure |_vm, a: Gc<BigInt>, b: Gc<BigInt>| -> Value {
+        Value::int(a.order(b) as i32)
+    }
+    /// The operator is the number of a [`BinaryOp`].
+    BigIntBinary: Throws |vm, op: usize, a: Gc<BigInt>, b: Gc<BigInt>| -> Value {
+        running_context(vm);
+        Thrown::encode(vm.bigint_binary(std::mem::transmute::<u8, BinaryOp>(op as u8), a, b))
+    }
+    /// The arguments are the elements of a dense array without holes.
+    CallSpread: Anything |vm, callee: Value, this: Value, array: Value| -> Value {
+        running_context(vm);
+        Thrown::encode(vm.call_spread(callee, this, array, Value::UNDEFINED))
     }
     Truncate: Pure |_vm, double: u64| -> i64 {
         numeric::to_int32(f64::from_bits(double)).into()

@@ -1,5 +1,16 @@
 //! The built-in functions that the engine recognizes.
 
+use crate::{Scalar, Shortcut};
+
+/// What `isNaN` and its kin ask of a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NumberTest {
+    NaN,
+    Finite,
+    Integer,
+    SafeInteger,
+}
+
 /// Declared beside a built-in's definition, with [`Builtin::intrinsic`](crate::Builtin::intrinsic).
 #[derive(Clone, Copy, Debug)]
 pub enum Intrinsic {
@@ -18,11 +29,33 @@ pub enum Intrinsic {
     MathRound,
     MathSqrt,
     MathTrunc,
-    /// The global `isNaN`, or `Number.isNaN`.
-    IsNaN,
+    /// A test that is false of anything but a number.
+    NumberIs(NumberTest),
+    /// A test that converts its argument.
+    ConvertedIs(NumberTest),
+    /// The function `Number`.
+    ToNumber,
+    /// The function `String`.
+    ToString,
+    /// The function `Boolean`.
+    ToBoolean,
+    /// A function whose common case is this.
+    Shortcut(Shortcut),
+    /// `Object.hasOwn`
+    HasOwn,
+    HasOwnProperty,
+    /// `Object.is`
+    SameValue(Shortcut),
+    DataViewGet(Scalar),
+    DataViewSet(Scalar),
+    /// The getter of `byteLength`.
+    DataViewLength,
+    StringAt,
+    StringCodePointAt,
     StringCharAt,
     StringCharCodeAt,
     StringFromCharCode,
+    ArrayAt,
     ArrayConstructor,
     ArrayIsArray,
     ArrayPop,
@@ -33,6 +66,7 @@ pub enum Intrinsic {
     /// The getter.
     TypedArrayLength,
     FunctionApply,
+    FunctionBind,
     FunctionCall,
     /// `Function.prototype[Symbol.hasInstance]`
     FunctionHasInstance,

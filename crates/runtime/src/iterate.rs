@@ -58,6 +58,17 @@ impl Iter {
         step.map_or(QuickStep::Declined, |step| step(self.iterator, only_pairs))
     }
 
+    /// Appends to a dense array as many of the next values as the iterator gives in bulk.
+    #[inline]
+    pub fn drain_some(self, vm: &mut Vm, array: Gc<Array>) {
+        let native = Native::of(self.cursor).filter(|native| native.realm == vm.realm);
+        let has_room = array.is_dense() && array.len() <= Watch::PIECE;
+        native
+            .and_then(|native| native.builtin.drain)
+            .filter(|_| has_room)
+            .inspect(|drain| drain(vm, self.iterator, array));
+    }
+
     fn next_value(self, vm: &mut Vm) -> JsResult<Option<Value>> {
         let Some(result) = self.next_result(vm)? else { return Ok(None) };
         vm.get(result, vm.names.value).map(Some)

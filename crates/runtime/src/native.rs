@@ -12,6 +12,9 @@ pub type StepFn = fn(&mut Vm, iterator: Value) -> JsResult<Option<Value>>;
 /// of iterator.
 pub type QuickStepFn = fn(iterator: Value, only_pairs: bool) -> QuickStep;
 
+/// Moves up to [`Watch::PIECE`] of an iterator's values to a dense array at once, or none. It may not collect.
+pub type DrainFn = fn(&mut Vm, iterator: Value, Gc<Array>);
+
 /// A call as a native function sees it. The values stay alive until it returns.
 pub struct Args {
     /// The callee, `this`, and then the arguments.
@@ -104,12 +107,24 @@ pub struct Builtin {
     pub step: Option<StepFn>,
     /// A shortcut for `step`.
     pub quick_step: Option<QuickStepFn>,
+    /// A shortcut for many steps.
+    pub drain: Option<DrainFn>,
 }
 
 impl Builtin {
     /// A plain function.
     pub const fn new(name: &'static str, length: u8, call: NativeFn) -> Builtin {
-        Builtin { name, prefix: "", length, call, constructs: false, intrinsic: None, step: None, quick_step: None }
+        Builtin {
+            name,
+            prefix: "",
+            length,
+            call,
+            constructs: false,
+            intrinsic: None,
+            step: None,
+            quick_step: None,
+            drain: None,
+        }
     }
 
     /// A function that `new` may be used on. It makes its own object, with [`Vm::prototype_for`].
@@ -133,6 +148,11 @@ impl Builtin {
     #[inline]
     pub const fn stepping(self, step: StepFn) -> Builtin {
         Builtin { step: Some(step), ..self }
+    }
+
+    /// Lets spreading and `Array.from` take the iterator's values in bulk.
+    pub const fn draining(self, drain: DrainFn) -> Builtin {
+        Builtin { drain: Some(drain), ..self }
     }
 
     /// Lets optimized loops keep the iterator's pairs in registers.

@@ -71,6 +71,18 @@ impl BinaryOp {
 }
 
 impl UnaryOp {
+    /// The operator and the right operand that do the same. A conversion has none.
+    #[inline]
+    pub fn as_binary(self) -> Option<(BinaryOp, i32)> {
+        match self {
+            UnaryOp::Negate => Some((BinaryOp::Mul, -1)),
+            UnaryOp::BitNot => Some((BinaryOp::BitXor, -1)),
+            UnaryOp::Increment => Some((BinaryOp::Sub, -1)),
+            UnaryOp::Decrement => Some((BinaryOp::Sub, 1)),
+            UnaryOp::ToNumber | UnaryOp::ToNumeric => None,
+        }
+    }
+
     pub fn on_number(self, number: f64) -> f64 {
         match self {
             UnaryOp::Negate => -number,
@@ -212,6 +224,11 @@ pub fn parse_decimal_prefix(text: &[u8]) -> Option<(f64, usize)> {
 /// `Number(text)`
 #[inline]
 pub fn parse_number(units: crate::Units<'_>) -> f64 {
+    if let crate::Units::Latin1(text @ [b'0'..=b'9', ..]) = units
+        && let Ok(number) = fast_float2::parse(text)
+    {
+        return number;
+    }
     let Some(text) = trimmed_ascii(units) else { return f64::NAN };
     match radix_prefix(&text) {
         _ if text.is_empty() => 0.0,

@@ -9,7 +9,7 @@ use crate::*;
 impl Vm {
     pub fn binary(&mut self, op: BinaryOp, mut a: Value, mut b: Value) -> JsResult {
         if let Some((a, b)) = a.as_bigint().zip(b.as_bigint()) {
-            return self.bigint_binary(op, &a, &b);
+            return self.bigint_binary(op, a, b);
         }
         if op == BinaryOp::Add {
             a = self.to_primitive(a, Hint::Default)?;
@@ -22,7 +22,7 @@ impl Vm {
         let (a, b) = (self.to_numeric(a)?, self.to_numeric(b)?);
         match (a.as_number().zip(b.as_number()), a.as_bigint().zip(b.as_bigint())) {
             (Some((a, b)), _) => Ok(Value::number(op.on_numbers(a, b))),
-            (_, Some((a, b))) => self.bigint_binary(op, &a, &b),
+            (_, Some((a, b))) => self.bigint_binary(op, a, b),
             _ => Err(self.type_error("Cannot mix BigInt and other types, use explicit conversions")),
         }
     }
@@ -65,9 +65,9 @@ impl Vm {
         let (a, b) = (self.to_primitive(a, Hint::Number)?, self.to_primitive(b, Hint::Number)?);
         Ok(match (a.unpack(), b.unpack()) {
             (Unpacked::String(a), Unpacked::String(b)) => Some(self.order_strings(a, b)?),
-            (Unpacked::BigInt(a), Unpacked::BigInt(b)) => Some((**a).cmp(&b)),
-            (Unpacked::BigInt(a), Unpacked::String(b)) => self.parse_bigint(b)?.map(|b| (**a).cmp(&b)),
-            (Unpacked::BigInt(a), _) => bigint::compare_with_number(&a, self.to_number(b)?),
+            (Unpacked::BigInt(a), Unpacked::BigInt(b)) => Some(a.order(b)),
+            (Unpacked::BigInt(a), Unpacked::String(b)) => self.parse_bigint(b)?.map(|b| (*a.to_big()).cmp(&b)),
+            (Unpacked::BigInt(a), _) => self.to_number(b).map(|b| bigint::compare_with_number(&a.to_big(), b))?,
             (_, Unpacked::BigInt(_)) => self.order(b, a)?.map(Ordering::reverse),
             _ => self.to_number(a)?.partial_cmp(&self.to_number(b)?),
         })
@@ -96,7 +96,7 @@ impl Vm {
         } else if let Some((a, b)) = a.as_string().zip(b.as_string()) {
             a.equals(self, b)
         } else {
-            a.as_bigint().zip(b.as_bigint()).is_some_and(|(a, b)| **a == **b)
+            a.as_bigint().zip(b.as_bigint()).is_some_and(|(a, b)| a.order(b).is_eq())
         }
     }
 

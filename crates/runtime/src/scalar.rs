@@ -51,12 +51,18 @@ pub unsafe fn write(scalar: Scalar, address: *mut u8, value: Value) {
     }
 }
 
+/// The object, if it is such a typed array and has not been detached.
 #[inline(always)]
-fn element(object: Gc<Object>, index: usize) -> Option<(Scalar, *mut u8)> {
+pub fn attached_view(object: Gc<Object>) -> Option<Gc<Instance<View>>> {
     // SAFETY: only typed arrays have these kinds of indexing.
     let view = (object.indexing() >= Indexing::Int8Array).then(|| unsafe { object.cast::<Instance<View>>() })?;
-    (index < view.length && !view.buffer.data.is_null())
-        .then(|| (view.scalar, view.data.wrapping_add(index * view.scalar.bytes())))
+    (!view.buffer.data.is_null()).then_some(view)
+}
+
+#[inline(always)]
+fn element(object: Gc<Object>, index: usize) -> Option<(Scalar, *mut u8)> {
+    let view = attached_view(object).filter(|view| index < view.length)?;
+    Some((view.scalar, view.data.wrapping_add(index * view.scalar.bytes())))
 }
 
 /// `None` unless the object is such a typed array and has the index.

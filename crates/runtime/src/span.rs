@@ -4,8 +4,6 @@
 
 use std::ops::Range;
 
-use num_bigint::{BigInt as Big, Sign};
-
 use crate::*;
 
 /// Evaluates `$body` with `$name` as a constant, so that each type of number gets a loop of its own.
@@ -40,16 +38,15 @@ impl Element {
     }
 
     /// The integer modulo 2^64.
-    pub fn of_bigint(bigint: &Big) -> Element {
-        let low = bigint.iter_u64_digits().next().unwrap_or(0);
-        Element(if bigint.sign() == Sign::Minus { low.wrapping_neg() } else { low }.to_ne_bytes())
+    pub fn of_bigint(bigint: Gc<BigInt>) -> Element {
+        Element(bigint.low_word().to_ne_bytes())
     }
 
     /// Converts any value, which may run JavaScript.
     #[inline(always)]
     pub fn from_value(vm: &mut Vm, scalar: Scalar, value: Value) -> JsResult<Element> {
         if scalar.is_bigint() {
-            return vm.to_bigint(value).map(|bigint| Element::of_bigint(&bigint));
+            return vm.to_bigint(value).map(Element::of_bigint);
         }
         let number = if value.is_number() { value } else { Value::number(vm.to_number(value)?) };
         Ok(Element::of_number(scalar, number))
@@ -62,8 +59,8 @@ impl Element {
             return unsafe { scalar::read(scalar, self.0.as_ptr()) };
         }
         let signed = scalar == Scalar::BigInt64;
-        let bigint = if signed { i64::from_ne_bytes(self.0).into() } else { u64::from_ne_bytes(self.0).into() };
-        store.new_bigint(bigint).into()
+        let bigint: i128 = if signed { i64::from_ne_bytes(self.0).into() } else { u64::from_ne_bytes(self.0).into() };
+        store.new_short_bigint(bigint).into()
     }
 }
 

@@ -8,6 +8,7 @@
 mod calls;
 mod constants;
 mod functions;
+mod library;
 mod properties;
 
 pub use calls::{CallProfile, CallTarget, Callee, Instantiation, PrivateCallee};

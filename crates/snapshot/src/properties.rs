@@ -228,10 +228,12 @@ impl Snapshot<'_> {
     /// An own data property of a known dictionary, which needs no check of the shape.
     pub fn dictionary_property(&mut self, object: Known, name: Known, writing: bool) -> Option<Access> {
         let object = object.present()?.as_object().filter(|object| !object.kind().is_exotic())?;
-        let property = self.vm.own_slot(object, Key::of_name(name.present()?)?)?;
-        if self.is_namespace(object, property) {
+        let key = Key::of_name(name.present()?)?;
+        if self.vm.own_slot(object, key).map(|property| self.is_namespace(object, property))? {
+            self.vm.reify(object);
             self.vm.make_dictionary(object);
         }
+        let property = self.vm.lookup(object, key)?;
         let shape = Some(self.vm.shape_of(object)).filter(|shape| shape.is_dictionary())?;
         let unusable = property.attributes.contains(Attributes::ACCESSOR) || object.slot(property.slot).is_hole();
         if unusable || (writing && !property.attributes.contains(Attributes::WRITABLE)) {

@@ -17,7 +17,7 @@ pub(super) fn slice(vm: &mut Vm, args: &Args) -> JsResult {
 pub(super) fn extract(vm: &mut Vm, source: ArrayLike, range: std::ops::Range<u64>) -> JsResult {
     let species = Species::of(vm, source.object)?;
     if species == Species::Plain {
-        if let Some(dense) = source.dense(vm) {
+        if let Some(dense) = source.readable(vm) {
             return dense.slice(vm, narrow(&range)).map(Value::from);
         }
         // Above all an `arguments` object.
@@ -44,7 +44,7 @@ pub(super) fn concat(vm: &mut Vm, args: &Args) -> JsResult {
     {
         let (result, mut next) = (Dense::new(vm, kind, length)?, 0);
         for part in parts {
-            let dense = Dense::of(vm, part);
+            let dense = Dense::for_reading(vm, part);
             match dense {
                 Some(dense) => result.copy_from(vm, next, dense)?,
                 None => result.set(vm, next, part),
@@ -78,7 +78,7 @@ fn measure_dense(vm: &mut Vm, parts: impl Iterator<Item = Value>) -> Option<(Ind
                 return None;
             }
             if object.as_array().is_some() {
-                dense = Some(Dense::of(vm, object)?);
+                dense = Some(Dense::for_reading(vm, object)?);
             }
         }
         kind = kind.max(dense.map_or(Indexing::for_element(part), Dense::kind));
@@ -125,7 +125,7 @@ pub(crate) fn append_flattened(vm: &mut Vm, target: Gc<Object>, count: u64, valu
 
 pub(super) fn to_reversed(vm: &mut Vm, args: &Args) -> JsResult {
     let this = ArrayLike::of(vm, args.this())?;
-    if let Some(dense) = this.dense(vm) {
+    if let Some(dense) = this.readable(vm) {
         let copy = dense.copy_without_holes(vm)?;
         copy.reverse(vm)?;
         return Ok(copy.into());
@@ -136,7 +136,7 @@ pub(super) fn to_reversed(vm: &mut Vm, args: &Args) -> JsResult {
 pub(super) fn to_spliced(vm: &mut Vm, args: &Args) -> JsResult {
     let (this, items) = (ArrayLike::of(vm, args.this())?, args.from(2));
     let (range, length) = this.spliced_range(vm, args)?;
-    if let Some(dense) = this.dense(vm).filter(|dense| dense.can_grow(items.len())) {
+    if let Some(dense) = this.readable(vm).filter(|dense| dense.can_grow(items.len())) {
         let copy = dense.copy_without_holes(vm)?;
         copy.splice(vm, narrow(&range), items)?;
         return Ok(copy.into());
@@ -152,7 +152,7 @@ pub(super) fn with(vm: &mut Vm, args: &Args) -> JsResult {
     let (this, value) = (ArrayLike::of(vm, args.this())?, args.get(1));
     let replaced = this.index(vm, args.get(0))?;
     let replaced = replaced.ok_or_else(|| vm.range_error(format!("Invalid index : {}", vm.describe(args.get(0)))))?;
-    if let Some(dense) = this.dense(vm) {
+    if let Some(dense) = this.readable(vm) {
         let copy = dense.copy_without_holes(vm)?;
         copy.set(vm, replaced as usize, value);
         return Ok(copy.into());

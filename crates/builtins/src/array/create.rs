@@ -138,14 +138,17 @@ pub(crate) fn collect(vm: &mut Vm, constructor: Value, items: Value) -> JsResult
     };
     let result = species.construct(vm, None)?;
     let iter = vm.iterate_with(items, method.into())?;
-    if let Some(dense) = iter.array().and_then(|(array, _)| Dense::of(vm, array)).filter(|_| species == Species::Plain)
+    if let Some(dense) =
+        iter.array().and_then(|(array, _)| Dense::for_reading(vm, array)).filter(|_| species == Species::Plain)
     {
         return dense.copy_without_holes(vm).map(Value::from);
     }
-    let mut count = 0;
+    let plain = result.as_array().filter(|_| species == Species::Plain);
+    plain.inspect(|&array| iter.drain_some(vm, array));
+    let mut count = plain.map_or(0, |array| array.len() as u64);
     iter.for_each(vm, |vm, value| {
         count += 1;
-        match result.as_array().filter(|array| species == Species::Plain && array.len() < Array::MAX_DENSE) {
+        match plain.filter(|array| array.len() < Array::MAX_DENSE) {
             Some(array) => array.push(vm, value),
             None => define(vm, result, count - 1, value)?,
         }

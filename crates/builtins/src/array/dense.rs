@@ -21,6 +21,13 @@ impl Dense {
         value.into().as_array().filter(|array| array.is_dense() && vm.inherits_no_elements(array.object())).map(Dense)
     }
 
+    /// Also takes a sealed or frozen array, which the caller must only read.
+    #[inline(always)]
+    pub fn for_reading(vm: &Vm, value: impl Into<Value>) -> Option<Dense> {
+        let array = value.into().as_array()?;
+        (array.indexing().is_readable() && vm.inherits_no_elements(array.object())).then_some(Dense(array))
+    }
+
     /// A plain array of holes, for the caller to fill. `len` must be at most [`Array::MAX_DENSE`].
     #[inline]
     pub fn new(vm: &mut Vm, kind: Indexing, len: usize) -> JsResult<Dense> {
@@ -38,7 +45,7 @@ impl Dense {
 
     #[inline(always)]
     pub fn kind(self) -> Indexing {
-        self.0.indexing()
+        self.0.indexing().min(Indexing::Any)
     }
 
     /// Whether the array can stay dense with `more` elements.

@@ -28,17 +28,22 @@ pub(super) fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
     Ok(QuickStep::of(yields, position.into(), value).value(vm))
 }
 
-/// Serves dense arrays, up to a hole.
+/// Serves most typed arrays, and dense arrays up to a hole.
 pub(super) fn quick_step(this: Value, only_pairs: bool) -> QuickStep {
     let wanted =
         this.as_instance::<ArrayIterator>().filter(|iterator| !only_pairs || iterator.yields == Yields::Entries);
     let Some(iterator) = wanted.map(|iterator| iterator.edit_untraced()) else { return QuickStep::Declined };
-    let Some(array) = iterator.source.and_then(|source| source.as_array()).filter(|array| array.is_dense()) else {
+    let (Some(source), position) = (iterator.source, iterator.position as usize) else { return QuickStep::Declined };
+    let element = if source.indexing().is_readable_array() {
+        source.dense_elements().get(position).copied()
+    } else if let Some(view) = scalar::attached_view(source) {
+        scalar::load(view.object(), position)
+    } else {
         return QuickStep::Declined;
     };
-    match array.object().dense_elements().get(iterator.position as usize) {
-        Some(&Value::HOLE) => QuickStep::Declined,
-        Some(&value) => {
+    match element {
+        Some(Value::HOLE) => QuickStep::Declined,
+        Some(value) => {
             iterator.position += 1;
             QuickStep::of(iterator.yields, (iterator.position - 1).into(), value)
         }

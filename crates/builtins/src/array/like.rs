@@ -29,6 +29,12 @@ impl ArrayLike {
         Dense::of(vm, self.object).filter(|dense| dense.len() as u64 == self.length)
     }
 
+    /// The same for a method that only reads.
+    #[inline(always)]
+    pub(super) fn readable(self, vm: &Vm) -> Option<Dense> {
+        Dense::for_reading(vm, self.object).filter(|dense| dense.len() as u64 == self.length)
+    }
+
     #[inline]
     pub fn walk(self, range: Range<u64>) -> Walk {
         Walk::new(self.object, range)
@@ -68,7 +74,7 @@ impl ArrayLike {
         vm.poll()?;
         match self.object.dense_element(index as usize) {
             Some(value) => Ok(value),
-            None if Dense::of(vm, self.object).is_some() => Ok(Value::UNDEFINED),
+            None if Dense::for_reading(vm, self.object).is_some() => Ok(Value::UNDEFINED),
             None => vm.get_index(self.object, index),
         }
     }

@@ -4,7 +4,42 @@ use std::ops::Range;
 
 use surmise_runtime::*;
 
+use super::dense::Dense;
 use super::like::ArrayLike;
+
+pub(super) const INDEX_OF: Shortcut = Shortcut::new(index_in_short, Types::NUMBER).often_declining();
+pub(super) const INCLUDES: Shortcut = Shortcut::new(is_in_short, Types::BOOLEAN).often_declining();
+
+/// Searches a short array from its start, for a value that equals itself and that no hole could stand for.
+#[inline(always)]
+fn search_short(vm: &mut Vm, this: Value, wanted: Value, start: Value) -> Option<Option<usize>> {
+    const SHORT: usize = 64;
+    let dense = Dense::for_reading(vm, this).filter(|dense| dense.len() <= SHORT && start.is_undefined())?;
+    let mut elements = dense.elements().iter();
+    if let Some(text) = wanted.as_string() {
+        let units = text.flat_units().filter(|units| units.len() <= SHORT)?;
+        for (index, &element) in elements.enumerate() {
+            let Some(other) = element.present().and_then(Value::as_string) else { continue };
+            if other.len() == units.len() && other.units(vm).get(0) == units.get(0) && other.equals(vm, text) {
+                return Some(Some(index));
+            }
+        }
+        return Some(None);
+    }
+    if wanted.is_object() || (wanted.is_int() && dense.kind() == Indexing::Int32) {
+        return Some(elements.position(|&other| other == wanted));
+    }
+    let number = wanted.as_number().filter(|number| !number.is_nan())?;
+    Some(elements.position(|other| other.as_number() == Some(number)))
+}
+
+extern "C" fn index_in_short(vm: &mut Vm, this: Value, wanted: Value, start: Value) -> Value {
+    search_short(vm, this, wanted, start).map_or(Value::HOLE, |found| Value::int(found.map_or(-1, |at| at as i32)))
+}
+
+extern "C" fn is_in_short(vm: &mut Vm, this: Value, wanted: Value, start: Value) -> Value {
+    search_short(vm, this, wanted, start).map_or(Value::HOLE, |found| found.is_some().into())
+}
 
 pub(super) fn at(vm: &mut Vm, args: &Args) -> JsResult {
     let this = ArrayLike::of(vm, args.this())?;
@@ -14,7 +49,7 @@ pub(super) fn at(vm: &mut Vm, args: &Args) -> JsResult {
 pub(super) fn includes(vm: &mut Vm, args: &Args) -> JsResult {
     let (this, wanted) = (ArrayLike::of(vm, args.this())?, args.get(0));
     let start = first_position(vm, this, args.get(1))?;
-    if let Some(dense) = this.dense(vm) {
+    if let Some(dense) = this.readable(vm) {
         let elements = &dense.elements()[start as usize..];
         return Ok(Value::bool(if wanted.is_undefined() {
             scan::<false>(vm, elements, |value| value.or_undefined() == wanted)?.is_some()
@@ -42,7 +77,7 @@ pub(super) fn includes(vm: &mut Vm, args: &Args) -> JsResult {
 pub(super) fn index_of(vm: &mut Vm, args: &Args) -> JsResult {
     let (this, wanted) = (ArrayLike::of(vm, args.this())?, args.get(0));
     let start = first_position(vm, this, args.get(1))?;
-    let Some(dense) = this.dense(vm) else { return find_generically::<false>(vm, this, start..this.length, wanted) };
+    let Some(dense) = this.readable(vm) else { return find_generically::<false>(vm, this, start..this.length, wanted) };
     let found = find::<false>(vm, dense.kind(), &dense.elements()[start as usize..], wanted)?;
     Ok(found.map_or(Value::int(-1), |offset| (start as usize + offset).into()))
 }
@@ -54,7 +89,7 @@ pub(super) fn last_index_of(vm: &mut Vm, args: &Args) -> JsResult {
         let last = vm.to_integer(args.get(1))?;
         end = end.min((if last < 0.0 { last + end as f64 } else { last } + 1.0) as u64);
     }
-    let Some(dense) = this.dense(vm) else { return find_generically::<true>(vm, this, 0..end, wanted) };
+    let Some(dense) = this.readable(vm) else { return find_generically::<true>(vm, this, 0..end, wanted) };
     let found = find::<true>(vm, dense.kind(), &dense.elements()[..end as usize], wanted)?;
     Ok(found.map_or(Value::int(-1), Value::from))
 }

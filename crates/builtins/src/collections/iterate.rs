@@ -71,6 +71,18 @@ pub(super) fn quick_step<V: Flavor>(iterator: Value, only_pairs: bool) -> QuickS
     }
 }
 
+pub(super) fn drain<V: Flavor>(vm: &mut Vm, iterator: Value, array: Gc<Array>) {
+    let Some(iterator) = iterator.as_instance::<CollectionIterator<V>>() else { return };
+    let Some(count) = iterator.source.map(|source| source.len()).filter(|&count| count <= Watch::PIECE) else { return };
+    array.object().reserve_elements(vm, array.len() + count);
+    let mut rest = **iterator;
+    for (key, value) in &mut rest {
+        let item = QuickStep::of(iterator.yields, key, value).value(vm);
+        array.push(vm, item.unwrap_or_default());
+    }
+    *iterator.edit_untraced() = rest;
+}
+
 /// The value as a map or a set, if iterating over it would give just its entries and run no JavaScript.
 pub(super) fn plainly_iterable<V: Flavor>(vm: &mut Vm, value: Value) -> Option<Gc<Instance<Table<V>>>> {
     let source = value.as_instance::<Table<V>>()?;

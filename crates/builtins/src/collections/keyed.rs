@@ -110,6 +110,11 @@ fn fill<C: Keyed>(vm: &mut Vm, collection: Gc<Instance<C>>, source: Value) -> Js
         *collection.edit(vm).table_mut() = duplicate(vm, &table)?;
         return Ok(());
     }
+    /// Any more room might be wasted on elements that repeat.
+    const MAX_EXPECTED: usize = 64;
+    if let Some(elements) = source.as_array().filter(|_| is_pristine) {
+        *collection.edit(vm).table_mut() = Table::with_capacity(vm, elements.len().min(MAX_EXPECTED) as u32);
+    }
     vm.iterate(source)?.for_each(vm, |vm, element| {
         let pair = if takes_pairs { read_pair(vm, element)? } else { [element; 2] };
         if is_pristine {

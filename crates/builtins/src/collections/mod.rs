@@ -4,10 +4,11 @@
 mod algebra;
 mod iterate;
 pub(crate) mod keyed;
+pub(crate) mod shortcuts;
 
 pub use iterate::CollectionIterator;
 use iterate::{for_each, start, step};
-use keyed::{Keyed, add, construct, delete, get, get_or_insert, get_or_insert_computed, has, receiver, set};
+use keyed::{Keyed, add, construct, delete, get_or_insert, get_or_insert_computed, receiver, set};
 use surmise_runtime::*;
 
 /// The payload of a `Map`.
@@ -25,15 +26,15 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
         Standard::MapPrototype,
         &[
             Member::standard("constructor", Standard::Map),
-            Member::method("get", 1, get::<MapData>),
-            Member::method("set", 2, set::<MapData>),
-            Member::method("has", 1, has::<MapData>),
+            shortcuts::get::<MapData>(),
+            shortcuts::insert::<Value>("set", set::<MapData>),
+            shortcuts::has::<MapData>(),
             Member::method("delete", 1, delete::<MapData>),
             Member::method("clear", 0, clear::<Value>),
             Member::method("entries", 0, iterate::entries::<Value>),
             Member::method("forEach", 1, for_each::<Value>),
             Member::method("keys", 0, |vm, args| start::<Value>(vm, args, Yields::Keys, "keys")),
-            Member::getter("size", size::<Value>),
+            shortcuts::size::<Value>(size::<Value>),
             Member::method("values", 0, iterate::values::<Value>),
             Member::method("getOrInsert", 2, get_or_insert::<MapData>),
             Member::method("getOrInsertComputed", 2, get_or_insert_computed::<MapData>),
@@ -44,7 +45,9 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
     Definition::object(
         Standard::MapIteratorPrototype,
         &[
-            Member::Method(Builtin::next(step::<Value>).quickly(iterate::quick_step::<Value>)),
+            Member::Method(
+                Builtin::next(step::<Value>).quickly(iterate::quick_step::<Value>).draining(iterate::drain::<Value>),
+            ),
             Member::tag("Map Iterator"),
         ],
     )
@@ -58,13 +61,13 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
         Standard::SetPrototype,
         &[
             Member::standard("constructor", Standard::Set),
-            Member::method("has", 1, has::<SetData>),
-            Member::method("add", 1, add::<SetData>),
+            shortcuts::has::<SetData>(),
+            shortcuts::insert::<()>("add", add::<SetData>),
             Member::method("delete", 1, delete::<SetData>),
             Member::method("clear", 0, clear::<()>),
             Member::method("entries", 0, iterate::entries::<()>),
             Member::method("forEach", 1, for_each::<()>),
-            Member::getter("size", size::<()>),
+            shortcuts::size::<()>(size::<()>),
             Member::method("values", 0, iterate::values::<()>),
             Member::Alias { name: "keys", of: "values" },
             Member::Group(algebra::METHODS),
@@ -74,7 +77,10 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
     ),
     Definition::object(
         Standard::SetIteratorPrototype,
-        &[Member::Method(Builtin::next(step::<()>).quickly(iterate::quick_step::<()>)), Member::tag("Set Iterator")],
+        &[
+            Member::Method(Builtin::next(step::<()>).quickly(iterate::quick_step::<()>).draining(iterate::drain::<()>)),
+            Member::tag("Set Iterator"),
+        ],
     )
     .inheriting(Standard::IteratorPrototype),
 ];

@@ -54,7 +54,37 @@ impl Decimal {
         decimal
     }
 
+    /// Rounds by one multiplication or division, unless its error could matter.
+    fn scaled(number: f64, count: usize) -> Option<Decimal> {
+        const MAX_COUNT: usize = 12;
+        const POWERS: [f64; 23] = {
+            let (mut powers, mut exponent) = ([1.0; 23], 1);
+            while exponent < powers.len() {
+                powers[exponent] = powers[exponent - 1] * 10.0;
+                exponent += 1;
+            }
+            powers
+        };
+        let size = Some(number.abs()).filter(|_| count <= MAX_COUNT)?;
+        let scale = |exponent: i32| {
+            let shift = count as i32 - 1 - exponent;
+            POWERS.get(shift.unsigned_abs() as usize).map(|power| if shift < 0 { size / power } else { size * power })
+        };
+        // The exponent of two gives that of ten, or one less.
+        let estimate = (((size.to_bits() >> 52) as i32 - 1023) * 78913) >> 18;
+        let exponent = if scale(estimate)? < POWERS[count] { estimate } else { estimate + 1 };
+        let (scaled, whole) = scale(exponent).map(|scaled| (scaled, scaled as u64))?;
+        let (fraction, nearest) = (scaled - whole as f64, (scaled + 0.5) as u64);
+        let is_certain =
+            (fraction - 0.5).abs() > 1e-3 && scaled >= POWERS[count - 1] && (nearest as f64) < POWERS[count];
+        let digits = || Text::from_slice(itoa::Buffer::new().format(nearest).as_bytes());
+        is_certain.then(|| Decimal { negative: number < 0.0, digits: digits(), exponent })
+    }
+
     pub fn rounded(number: f64, count: usize) -> Decimal {
+        if let Some(decimal) = Decimal::scaled(number, count) {
+            return decimal;
+        }
         // The shortest digits round as the exact ones do, unless they look like a tie or run out too soon.
         let mut shortest = Decimal::shortest(number);
         let tail = shortest.digits.get(count..).unwrap_or_default();

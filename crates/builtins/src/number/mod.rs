@@ -8,8 +8,18 @@ use surmise_runtime::numeric::MAX_SAFE_INTEGER;
 use surmise_runtime::*;
 
 pub(crate) static GLOBALS: &[Member] = &[
-    Member::method("isFinite", 1, |vm, args| Ok(vm.to_number(args.get(0))?.is_finite().into())),
-    Member::intrinsic("isNaN", 1, |vm, args| Ok(vm.to_number(args.get(0))?.is_nan().into()), Intrinsic::IsNaN),
+    Member::intrinsic(
+        "isFinite",
+        1,
+        |vm, args| Ok(vm.to_number(args.get(0))?.is_finite().into()),
+        Intrinsic::ConvertedIs(NumberTest::Finite),
+    ),
+    Member::intrinsic(
+        "isNaN",
+        1,
+        |vm, args| Ok(vm.to_number(args.get(0))?.is_nan().into()),
+        Intrinsic::ConvertedIs(NumberTest::NaN),
+    ),
 ];
 
 pub(crate) static DEFINITIONS: &[Definition] = &[
@@ -17,13 +27,33 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
     Definition::function(Standard::ParseFloat, Builtin::new("parseFloat", 1, parse::parse_float), &[]),
     Definition::function(
         Standard::Number,
-        Builtin::constructor("Number", 1, construct),
+        Builtin::constructor("Number", 1, construct).intrinsic(Intrinsic::ToNumber),
         &[
             Member::prototype(Standard::NumberPrototype),
-            Member::method("isFinite", 1, |_, args| is_number_that(args, f64::is_finite)),
-            Member::method("isInteger", 1, |_, args| is_number_that(args, is_integer)),
-            Member::intrinsic("isNaN", 1, |_, args| is_number_that(args, f64::is_nan), Intrinsic::IsNaN),
-            Member::method("isSafeInteger", 1, |_, args| is_number_that(args, is_safe_integer)),
+            Member::intrinsic(
+                "isFinite",
+                1,
+                |_, args| is_number_that(args, f64::is_finite),
+                Intrinsic::NumberIs(NumberTest::Finite),
+            ),
+            Member::intrinsic(
+                "isInteger",
+                1,
+                |_, args| is_number_that(args, is_integer),
+                Intrinsic::NumberIs(NumberTest::Integer),
+            ),
+            Member::intrinsic(
+                "isNaN",
+                1,
+                |_, args| is_number_that(args, f64::is_nan),
+                Intrinsic::NumberIs(NumberTest::NaN),
+            ),
+            Member::intrinsic(
+                "isSafeInteger",
+                1,
+                |_, args| is_number_that(args, is_safe_integer),
+                Intrinsic::NumberIs(NumberTest::SafeInteger),
+            ),
             Member::standard("parseFloat", Standard::ParseFloat),
             Member::standard("parseInt", Standard::ParseInt),
             Member::Number { name: "MAX_VALUE", value: f64::MAX },
@@ -59,7 +89,7 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
 
 fn construct(vm: &mut Vm, args: &Args) -> JsResult {
     let numeric = if args.is_empty() { Value::int(0) } else { vm.to_numeric(args.get(0))? };
-    let number = numeric.as_bigint().and_then(|bigint| bigint.to_f64()).map_or(numeric, Value::number);
+    let number = numeric.as_bigint().and_then(|bigint| bigint.to_big().to_f64()).map_or(numeric, Value::number);
     if args.new_target().is_undefined() {
         return Ok(number);
     }

@@ -4,8 +4,12 @@ use surmise_runtime::*;
 
 pub(super) fn keys(vm: &mut Vm, args: &Args) -> JsResult {
     let object = vm.to_object(args.get(0))?;
-    if let Some(shape) = vm.complete_shape(object) {
-        let (names, array_shape) = (vm.enumerable_names(shape)?, vm.realm.array_shape);
+    let names = match vm.complete_shape(object) {
+        Some(shape) => Some(vm.enumerable_names(shape)?),
+        None => vm.plain_keys(object, false)?,
+    };
+    if let Some(names) = names {
+        let array_shape = vm.realm.array_shape;
         if names.len() > Watch::PIECE {
             return vm.new_long_array_of_kind(Indexing::Any, names.as_slice()).map(Value::from);
         }
@@ -70,7 +74,9 @@ pub(super) fn assign(vm: &mut Vm, args: &Args) -> JsResult {
     let target = vm.to_object(args.get(0))?;
     for &source in args.from(1).iter().filter(|source| !source.is_nullish()) {
         let source = vm.to_object(source)?;
-        vm.for_each_entry(source, |_| true, |vm, key, value| vm.set(target, key, value))?;
+        if !vm.assign_plain(target, source) {
+            vm.for_each_entry(source, |_| true, |vm, key, value| vm.set(target, key, value))?;
+        }
     }
     Ok(target.into())
 }

@@ -19,7 +19,9 @@ impl Level {
     pub fn impose(self, vm: &mut Vm, value: Value) -> JsResult {
         let Some(object) = value.as_object() else { return Ok(value) };
         if !object.kind().is_exotic() {
-            vm.make_sparse_if_room(object)?;
+            if !object.indexing().is_readable_array() {
+                vm.make_sparse_if_room(object)?;
+            }
             vm.reify(object);
             vm.watched(|store| store.watched_restrict(object, self.forbidden()))?;
             object.as_array().filter(|_| self == Level::Frozen).inspect(|array| array.freeze_length(vm));
@@ -42,6 +44,10 @@ impl Level {
         let Some(object) = value.as_object() else { return Ok(true) };
         if vm.is_extensible(object)? {
             return Ok(false);
+        }
+        let has_only_elements = vm.shape_of(object).slot_count() == 0;
+        if object.indexing() == Indexing::Frozen && has_only_elements {
+            return Ok(true);
         }
         for &key in vm.own_keys(object)?.iter() {
             vm.poll()?;

@@ -26,8 +26,13 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
             Member::method("getOwnPropertySymbols", 1, |vm, args| {
                 enumerate::own_keys(vm, args, |key| key.as_symbol().is_some())
             }),
-            Member::method("hasOwn", 2, has_own),
-            Member::method("is", 2, |vm, args| vm.watched_same_value(args.get(0), args.get(1)).map(Value::from)),
+            Member::intrinsic("hasOwn", 2, has_own, Intrinsic::HasOwn),
+            Member::intrinsic(
+                "is",
+                2,
+                |vm, args| vm.watched_same_value(args.get(0), args.get(1)).map(Value::from),
+                Intrinsic::SameValue(Shortcut::new(is_same, Types::BOOLEAN)),
+            ),
             Member::method("preventExtensions", 1, integrity::prevent_extensions),
             Member::method("seal", 1, |vm, args| Level::Sealed.impose(vm, args.get(0))),
             Member::method("create", 2, create),
@@ -103,6 +108,10 @@ fn change_prototype(vm: &mut Vm, target: Value, prototype: Option<Gc<Object>>) -
         ))),
         Some(_) | None => Ok(()),
     }
+}
+
+extern "C" fn is_same(vm: &mut Vm, _: Value, a: Value, b: Value) -> Value {
+    if a.as_string().is_some_and(|text| text.len() > Watch::PIECE) { Value::HOLE } else { vm.same_value(a, b).into() }
 }
 
 fn has_own(vm: &mut Vm, args: &Args) -> JsResult {

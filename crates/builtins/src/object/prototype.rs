@@ -8,7 +8,7 @@ pub(super) const MEMBERS: &[Member] = &[
     Member::standard("constructor", Standard::Object),
     Member::method("__defineGetter__", 2, |vm, args| define_accessor(vm, args, Some(args.get(1)), None)),
     Member::method("__defineSetter__", 2, |vm, args| define_accessor(vm, args, None, Some(args.get(1)))),
-    Member::method("hasOwnProperty", 1, has_own_property),
+    Member::intrinsic("hasOwnProperty", 1, has_own_property, Intrinsic::HasOwnProperty),
     Member::method("__lookupGetter__", 1, |vm, args| Ok(find_accessor(vm, args)?.getter)),
     Member::method("__lookupSetter__", 1, |vm, args| Ok(find_accessor(vm, args)?.setter)),
     Member::method("isPrototypeOf", 1, is_prototype_of),

@@ -26,3 +26,15 @@ pub(super) fn step(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
         vm.new_string_from(units.slice(start..end)).into()
     }))
 }
+
+pub(super) fn drain(vm: &mut Vm, iterator: Value, array: Gc<Array>) {
+    let Some(iterator) = iterator.as_instance::<StringIterator>() else { return };
+    let Some(Units::Latin1(units)) = iterator.string.flat_units() else { return };
+    let rest = &units[iterator.position..units.len().min(iterator.position + Watch::PIECE)];
+    array.object().reserve_elements(vm, array.len() + rest.len());
+    for &unit in rest {
+        let item = vm.unit_string(unit.into());
+        array.push(vm, item.into());
+    }
+    iterator.edit_untraced().position += rest.len();
+}

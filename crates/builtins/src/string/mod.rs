@@ -22,7 +22,7 @@ use output::Output;
 pub(crate) static DEFINITIONS: &[Definition] = &[
     Definition::function(
         Standard::String,
-        Builtin::constructor("String", 1, construct),
+        Builtin::constructor("String", 1, construct).intrinsic(Intrinsic::ToString),
         &[
             Member::prototype(Standard::StringPrototype),
             Member::intrinsic("fromCharCode", 1, from_char_code, Intrinsic::StringFromCharCode),
@@ -38,10 +38,10 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
         },
         &[
             Member::standard("constructor", Standard::String),
-            Member::method("at", 1, basic::at),
+            Member::intrinsic("at", 1, basic::at, Intrinsic::StringAt),
             Member::intrinsic("charAt", 1, basic::char_at, Intrinsic::StringCharAt),
             Member::intrinsic("charCodeAt", 1, basic::char_code_at, Intrinsic::StringCharCodeAt),
-            Member::method("codePointAt", 1, basic::code_point_at),
+            Member::intrinsic("codePointAt", 1, basic::code_point_at, Intrinsic::StringCodePointAt),
             Member::method("concat", 1, basic::concat),
             Member::method("endsWith", 1, search::ends_with),
             Member::method("includes", 1, search::includes),
@@ -81,7 +81,7 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
     ),
     Definition::object(
         Standard::StringIteratorPrototype,
-        &[Member::Method(Builtin::next(iterator::step)), Member::tag("String Iterator")],
+        &[Member::Method(Builtin::next(iterator::step).draining(iterator::drain)), Member::tag("String Iterator")],
     )
     .inheriting(Standard::IteratorPrototype),
 ];

@@ -1,6 +1,5 @@
 //! `Temporal.Instant`.
 
-use num_traits::ToPrimitive;
 use surmise_runtime::*;
 use temporal_rs::{Instant, TemporalResult, ZonedDateTime};
 
@@ -30,7 +29,7 @@ impl Class for Instant {
         &[DisplayOption::FractionalSecondDigits, DisplayOption::Rounding, DisplayOption::TimeZone];
 
     fn construct(vm: &mut Vm, args: &Args) -> JsResult<Self> {
-        let nanoseconds = vm.to_bigint(args.get(0))?.to_i128().unwrap_or(i128::MAX);
+        let nanoseconds = vm.to_bigint(args.get(0))?.short().and_then(ShortInt::to_i128).unwrap_or(i128::MAX);
         attempt(vm, || Self::try_new(nanoseconds))
     }
 

@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use num_traits::ToPrimitive;
 use surmise_runtime::*;
 
 use super::lanes::{Encoding, Lane, with_lanes};
@@ -30,8 +29,13 @@ impl Needle {
     fn of(vm: &mut Vm, scalar: Scalar, value: Value) -> Option<Needle> {
         if scalar.is_bigint() {
             let bigint = value.as_bigint()?;
-            let fits = if scalar == Scalar::BigInt64 { bigint.to_i64().is_some() } else { bigint.to_u64().is_some() };
-            return fits.then(|| Needle::Bits(Element::of_bigint(&bigint)));
+            let integer = bigint.short()?.to_i128()?;
+            let fits = if scalar == Scalar::BigInt64 {
+                i64::try_from(integer).is_ok()
+            } else {
+                u64::try_from(integer).is_ok()
+            };
+            return fits.then(|| Needle::Bits(Element::of_bigint(bigint)));
         }
         let (number, element) = (value.as_number()?, Element::of_number(scalar, value));
         match Encoding::of(scalar) {

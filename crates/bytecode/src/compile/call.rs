@@ -319,7 +319,10 @@ impl Compiler<'_> {
                 self.lazy_arguments_register(object).filter(|_| self.spells(name, "length")).map(|reg| (reg, None))
             }
             ExprKind::Index { object, index, optional: false } => {
-                Some((self.lazy_arguments_register(object)?, Some(index)))
+                let is_other =
+                    |&changed: &usize| matches!(self.ast[index].kind, ExprKind::Number(key) if key != changed as f64);
+                let register = self.lazy_arguments_register(object)?;
+                self.changed_arguments.iter().all(is_other).then_some((register, Some(index)))
             }
             _ => None,
         }
@@ -328,7 +331,7 @@ impl Compiler<'_> {
     /// Recognizes `f.apply(this, arguments)`.
     fn applied_arguments(&self, callee: ExprId, arguments: &[ExprId]) -> Option<(ExprId, Reg)> {
         let &[this, list] = arguments else { return None };
-        let register = self.lazy_arguments_register(list)?;
+        let register = self.lazy_arguments_register(list).filter(|_| self.changed_arguments.is_empty())?;
         let is_apply = matches!(self.ast[callee].kind, ExprKind::Member { name, .. } if self.spells(name, "apply"));
         (is_apply && !matches!(self.ast[this].kind, ExprKind::Spread(_))).then_some((this, register))
     }

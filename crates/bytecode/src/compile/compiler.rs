@@ -126,6 +126,8 @@ pub(super) struct Compiler<'a> {
     pub(super) resources: Option<Reg>,
     /// The binding of `arguments`, while the code tries to do without the object.
     pub(super) lazy_arguments: Option<BindingId>,
+    /// The positions at which that object would show a change to a parameter.
+    pub(super) changed_arguments: Vec<usize>,
     pub(super) needs_arguments_object: bool,
 
     pub(super) controls: Vec<Control>,
@@ -164,6 +166,7 @@ impl<'a> Compiler<'a> {
             completion: None,
             resources: None,
             lazy_arguments: None,
+            changed_arguments: Vec::new(),
             needs_arguments_object: false,
             controls: Vec::new(),
             try_depth: 0,

@@ -18,7 +18,7 @@ pub(super) fn compile_function(unit: &Unit, id: FunctionId, name: Option<&Text>)
         FunctionCode::Parsed(body) => {
             // Whether `arguments` is needed as an object is found out by trying to do without it.
             let mut compiler = Compiler::for_function(unit, function, name, body.scope);
-            compiler.lazy_arguments = compiler.avoidable_arguments(&body);
+            compiler.avoid_arguments_object(&body);
             compiler.function(&body);
             if compiler.needs_arguments_object {
                 unit.registers.iter().for_each(|register| register.set(None));
@@ -52,20 +52,25 @@ impl<'a> Compiler<'a> {
         if let Pattern::Identifier(reference) = parameter.target { self.ast[reference].binding } else { None }
     }
 
-    /// The binding of `arguments`, if nothing else sees it and no change to a parameter would show through it.
-    fn avoidable_arguments(&self, body: &FunctionBody) -> Option<BindingId> {
+    /// Tries to do without an `arguments` object, if nothing else sees its binding.
+    fn avoid_arguments_object(&mut self, body: &FunctionBody) -> Option<()> {
         let ast = self.ast;
         let (arguments, mapped) = ast.bindings(self.root).find_map(|binding| match ast[binding].kind {
             BindingKind::Arguments { mapped } => Some((binding, mapped)),
             _ => None,
         })?;
-        let parameters_change = || {
-            let hoisted: hashbrown::HashSet<_> = ast[ast[self.root].functions].iter().map(|it| it.binding).collect();
-            let mut parameters = ast[body.parameters].iter().filter_map(|parameter| self.parameter_binding(parameter));
-            parameters.any(|binding| self.unit.uses.is_written(binding, ANYWHERE) || hoisted.contains(&binding))
+        (ast[arguments].slot.is_none() && !self.kind.is_coroutine()).then_some(())?;
+        let hoisted: hashbrown::HashSet<_> = ast[ast[self.root].functions].iter().map(|it| it.binding).collect();
+        let changes = |parameter: &PatternElement| {
+            let binding = self.parameter_binding(parameter).filter(|_| mapped);
+            binding.is_some_and(|binding| self.unit.uses.is_written(binding, ANYWHERE) || hoisted.contains(&binding))
         };
-        let avoidable = ast[arguments].slot.is_none() && !self.kind.is_coroutine() && !(mapped && parameters_change());
-        avoidable.then_some(arguments)
+        let parameters = ast[body.parameters].iter().enumerate();
+        let changed: Vec<usize> = parameters.filter(|(_, it)| changes(it)).map(|(position, _)| position).collect();
+        // The parameters stay in registers, where no closure could see them change.
+        (changed.is_empty() || ast.count::<surmise_parser::ast::Function>() == 1).then_some(())?;
+        (self.lazy_arguments, self.changed_arguments) = (Some(arguments), changed);
+        Some(())
     }
 
     fn function(&mut self, body: &FunctionBody) {
@@ -131,9 +136,9 @@ impl<'a> Compiler<'a> {
     /// Whether the register that an argument arrives in can be its parameter's for good.
     fn stays_in_place(&self, id: BindingId) -> bool {
         let binding = &self.ast[id];
-        let never_changes = binding.mutability == Mutability::Constant
+        let needs_no_slot = binding.mutability == Mutability::Constant
             || self.lazy_arguments.is_some_and(|it| self.ast[it].kind == BindingKind::Arguments { mapped: true });
-        !binding.needs_tdz && (binding.slot.is_none() || never_changes)
+        !binding.needs_tdz && (binding.slot.is_none() || needs_no_slot)
     }
 
     fn bind_parameter(&mut self, parameter: &PatternElement, incoming: Reg) {

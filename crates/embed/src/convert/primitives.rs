@@ -36,7 +36,7 @@ pub(crate) fn integer_of<T: TryFrom<i64> + for<'a> TryFrom<&'a num_bigint::BigIn
         let is_safe = whole as f64 == number && i128::from(whole).abs() <= MAX_SAFE_INTEGER;
         T::try_from(whole).ok().filter(|_| is_safe)
     } else {
-        T::try_from(&**raw.as_bigint()?).ok()
+        T::try_from(&*raw.as_bigint()?.to_big()).ok()
     }
 }
 

@@ -118,7 +118,7 @@ impl<'de> Deserializer<'_, '_> {
     #[inline]
     fn primitive<V: Visitor<'de>>(self, visitor: V) -> Outcome<V::Value> {
         match self.raw.as_object() {
-            Some(object) if object.kind() == Kind::Instance => self.other(object, visitor),
+            Some(object) if matches!(object.kind(), Kind::Instance | Kind::DataView) => self.other(object, visitor),
             Some(_) | None => Err(self.mismatch(&visitor)),
         }
     }
@@ -169,7 +169,7 @@ impl<'de> de::Deserializer<'de> for Deserializer<'_, '_> {
             Unpacked::Object(object) => match Elements::of(self.place.reader, self.raw, size_of::<Raw>())? {
                 Some(elements) => self.sequence(elements, visitor),
                 None if bytes_of(self.raw).is_some() => self.deserialize_bytes(visitor),
-                None if object.kind() == Kind::Instance => self.other(object, visitor),
+                None if matches!(object.kind(), Kind::Instance | Kind::DataView) => self.other(object, visitor),
                 None => self.map(object, visitor),
             },
         }

@@ -16,7 +16,13 @@ const FIRST_CAPACITY: usize = 4;
 
 impl Builder<'_, '_> {
     /// `rest` follows the two storage pointers.
-    fn new_object(&mut self, header: u64, elements: Option<NodeId>, rest: &[NodeId], places: &[Place]) -> NodeId {
+    pub(super) fn new_object(
+        &mut self,
+        header: u64,
+        elements: Option<NodeId>,
+        rest: &[NodeId],
+        places: &[Place],
+    ) -> NodeId {
         let empty = self.word_constant(layout::empty_storage() as u64);
         let words = [empty, elements.unwrap_or(empty)].into_iter().chain(rest.iter().copied()).collect();
         self.new_virtual(Repr::Tagged, RemovedObject { header, bias: 0, words }, places)

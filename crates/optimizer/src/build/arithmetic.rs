@@ -4,7 +4,7 @@ use surmise_bytecode::{Comparison, Instr, Operand};
 use surmise_deopt::DeoptReason;
 use surmise_feedback::Operands;
 use surmise_runtime::helpers::Helper;
-use surmise_runtime::{BinaryOp, Types, UnaryOp, Value, binary_parts, numeric};
+use surmise_runtime::{BinaryOp, Types, UnaryOp, Value, binary_parts, numeric, shortcuts};
 
 use super::Builder;
 use super::convert::NUMERIC;
@@ -60,6 +60,9 @@ impl Builder<'_, '_> {
         let (left, right) = (self.expected(a, inputs), self.expected(b, inputs));
         if op == BinaryOp::Add && (left == Types::STRING || right == Types::STRING) {
             return self.concatenate(a, left, b, right);
+        }
+        if left | right == Types::BIGINT {
+            return Some(self.bigint_binary(op, a, b));
         }
         if !NUMERIC.contains(left | right) {
             return None;
@@ -240,22 +243,28 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn unary(&mut self, op: UnaryOp, value: NodeId, seen: Operands) -> Option<NodeId> {
-        let (binary, operand) = match op {
-            UnaryOp::Negate => (BinaryOp::Mul, -1),
-            UnaryOp::BitNot => (BinaryOp::BitXor, -1),
-            UnaryOp::Increment => (BinaryOp::Sub, -1),
-            UnaryOp::Decrement => (BinaryOp::Sub, 1),
-            UnaryOp::ToNumber | UnaryOp::ToNumeric => {
-                if self.is(value, Types::NUMBER) {
-                    return Some(value);
-                }
-                return match self.expected(value, seen.inputs()) {
-                    _ if !self.may_speculate() || seen.never_ran() => None,
-                    Types::INT => Some(self.int(value)),
-                    types => NUMERIC.contains(types).then(|| self.double(value, types)),
-                };
+        let is_bigint =
+            self.may_speculate() && !seen.never_ran() && self.expected(value, seen.inputs()) == Types::BIGINT;
+        let Some((binary, operand)) = op.as_binary() else {
+            if self.is(value, Types::NUMBER) {
+                return Some(value);
             }
+            return match self.expected(value, seen.inputs()) {
+                _ if !self.may_speculate() || seen.never_ran() => None,
+                Types::INT => Some(self.int(value)),
+                Types::STRING => {
+                    self.expect_types(value, Types::STRING, DeoptReason::NotString);
+                    Some(self.shortcut(shortcuts::TO_NUMBER, &[value, value], Self::generic_result))
+                }
+                Types::BIGINT if op == UnaryOp::ToNumeric => Some(self.expect_bigint(value)),
+                types => NUMERIC.contains(types).then(|| self.double(value, types)),
+            };
         };
+        if is_bigint {
+            let operand = self.snapshot.bigint(operand);
+            let operand = self.constant(operand);
+            return Some(self.bigint_binary(binary, value, operand));
+        }
         let operand = self.int_constant(operand);
         self.binary(binary, value, operand, seen)
     }

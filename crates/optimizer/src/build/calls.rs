@@ -33,7 +33,7 @@ impl Builder<'_, '_> {
     }
 
     /// The context of a closure that is constant, or that this code has made.
-    fn known_subject(&mut self, callee: NodeId) -> Option<Subject> {
+    pub(super) fn known_subject(&mut self, callee: NodeId) -> Option<Subject> {
         if let Some(known) = self.known(callee) {
             return match self.snapshot.callee(known) {
                 Callee::Closure(subject) => Some(subject),
@@ -52,7 +52,9 @@ impl Builder<'_, '_> {
         }
         let heat = self.frame().info.heat.max(1) as f32;
         let share = |calls: u32| (calls as f32 * Context::CALL_FUEL as f32 / heat).min(1.0);
-        let is_known = self.known(call.callee).is_some() || self.known_subject(call.callee).is_some();
+        let is_known = self.known(call.callee).is_some()
+            || self.known_subject(call.callee).is_some()
+            || self.is_fresh_binding(call.callee);
         if !is_known {
             self.doubt();
         }
@@ -102,6 +104,7 @@ impl Builder<'_, '_> {
         };
         match callee {
             Callee::Closure(subject) => self.snapshot.size(subject).is_some_and(|size| size <= SMALL),
+            Callee::Intrinsic(Intrinsic::Shortcut(_)) => false,
             Callee::Intrinsic(_) | Callee::Bound { .. } => true,
             Callee::Other => false,
         }
@@ -141,6 +144,10 @@ impl Builder<'_, '_> {
             if let Some(subject) = self.known_subject(call.callee) {
                 return self.call_closure(call, subject, frequency);
             }
+            if let Some(unbound) = self.unbound(&call) {
+                call = unbound;
+                continue;
+            }
             let Some(known) = self.known(call.callee) else { return self.emit_call(call, CallKind::Unknown) };
             let undefined = self.constant(Known::UNDEFINED);
             let argument = |index: usize| call.arguments.get(index).copied().unwrap_or(undefined);
@@ -170,6 +177,11 @@ impl Builder<'_, '_> {
             };
             (call.callee, call.this) = (self.resolve(call.callee), self.resolve(call.this));
         }
+        self.call_plainly(call)
+    }
+
+    /// Calls a function that is no closure, with nothing done in line.
+    pub(super) fn call_plainly(&mut self, call: Call) -> NodeId {
         let is_native = self.known(call.callee).and_then(|known| self.snapshot.kind(known)) == Some(Kind::Native);
         self.emit_call(call, CallKind::Through(if is_native { Helper::CallNative } else { Helper::Call }))
     }

@@ -258,6 +258,9 @@ impl Builder<'_, '_> {
                 None => self.test(Op::CompareDoubles(op), &[a, b]),
             });
         }
+        if left | right == Types::BIGINT {
+            return Some(self.order_bigints(op, a, b));
+        }
         match op {
             Comparison::StrictEqual => Some(self.strictly_equal(a, left, b, right)),
             Comparison::Equal => self.loosely_equal(a, left, b, right),

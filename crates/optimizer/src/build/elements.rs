@@ -19,6 +19,7 @@ use crate::place::Place;
 type Group = SmallVec<[Indexing; 4]>;
 
 const ARRAYS: [Indexing; 3] = [Indexing::Int32, Indexing::Double, Indexing::Any];
+const READABLE: [Indexing; 5] = [Indexing::Int32, Indexing::Double, Indexing::Any, Indexing::Sealed, Indexing::Frozen];
 const MISSES: KeyedFlags = KeyedFlags::OUT_OF_BOUNDS.union(KeyedFlags::HOLE);
 
 fn element_types(kind: Indexing) -> Types {
@@ -125,12 +126,25 @@ impl Builder<'_, '_> {
         indexing
     }
 
+    /// The same for an array that is only to be read.
+    pub(super) fn expect_readable_array(&mut self, array: NodeId) -> NodeId {
+        let indexing = self.indexing_of(array);
+        let is_readable = self.has_indexing(indexing, &READABLE);
+        self.guard(is_readable, DeoptReason::WrongType);
+        indexing
+    }
+
+    /// Guards that a string or an array has an element at the index, and gives it.
+    pub(super) fn load_present(&mut self, object: NodeId, index: NodeId, kind: Indexing) -> NodeId {
+        self.load_element(object, index, &[kind], KeyedFlags::empty())
+    }
+
     /// The number of valid indices, and for anything but a string the address of the first element.
     pub(super) fn extent(&mut self, object: NodeId, kind: Indexing) -> (NodeId, NodeId) {
         if kind == Indexing::String {
             return (self.string_length(object), object);
         }
-        if kind.is_dense() {
+        if kind.is_readable() {
             let elements = self.load(Place::ELEMENTS, object);
             let length = if kind == Indexing::Object {
                 self.load(Place::ELEMENT_CAPACITY, elements)
@@ -219,7 +233,10 @@ impl Builder<'_, '_> {
                 self.dispatch_on_name(object, key);
             }
             let site = self.snapshot.site_address(self.subject(), slot);
-            self.cached_load(Helper::LoadKeyed, object, key, site, profile.flags == KeyedFlags::MANY_NAMES)
+            let probes = profile.flags == KeyedFlags::MANY_NAMES;
+            self.get_enumerated(object, key, |builder| {
+                builder.cached_load(Helper::LoadKeyed, object, key, site, probes)
+            })
         })
     }
 
@@ -265,7 +282,7 @@ impl Builder<'_, '_> {
             Plan::Named(name, shapes) => return self.has_named(object, name, shapes),
             Plan::Generic => return None,
         };
-        groups.iter().all(|group| group[0].is_dense()).then_some(())?;
+        groups.iter().all(|group| group[0].is_readable()).then_some(())?;
         let misses = self.tolerates(profile.flags, &groups)?;
         let index = self.index(key, profile.flags);
         Some(self.on_groups(object, &groups, |builder, group| {
@@ -309,7 +326,9 @@ impl Builder<'_, '_> {
         };
         let values = self.expected(value, profile.values);
         let typed = groups.iter().any(|group| group[0].scalar().is_some());
-        let unsuitable = groups.iter().any(|group| group[0] == Indexing::String)
+        let unsuitable = groups.iter().any(|group| matches!(group[0], Indexing::String | Indexing::Frozen))
+            || (groups.iter().any(|group| group[0] == Indexing::Sealed)
+                && (mode.defines() || profile.flags.intersects(MISSES)))
             || (typed && (mode.defines() || !NUMERIC.contains(values)));
         // Any dense store may fill a hole.
         self.tolerates(MISSES, &groups).filter(|_| !unsuitable)?;
@@ -317,6 +336,11 @@ impl Builder<'_, '_> {
         self.on_groups(object, &groups, |builder, group| {
             match group[0].scalar() {
                 Some(scalar) => builder.store_scalar(object, index, value, values, scalar, grows),
+                None if group[0] == Indexing::Sealed => {
+                    builder.load_present(object, index, Indexing::Sealed);
+                    let element = builder.tagged(value);
+                    builder.store_dense(object, Indexing::Sealed, index, element, false);
+                }
                 None => {
                     let element = builder.prepare_element(object, group, value, values);
                     builder.store_dense(object, group[0], index, element, grows);
@@ -444,7 +468,7 @@ impl Builder<'_, '_> {
     pub(super) fn next_element(&mut self, array: NodeId, cursor: NodeId) -> (NodeId, NodeId, Edge) {
         let position = self.int(cursor);
         self.learn_types(array, Types::OBJECT);
-        let indexing = self.expect_dense_array(array);
+        let indexing = self.expect_readable_array(array);
         let kinds = self
             .known_int(indexing)
             .and_then(|byte| Indexing::all().nth(byte as usize))

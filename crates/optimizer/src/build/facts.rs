@@ -3,7 +3,7 @@
 //! A fact holds in the block where it was learned and in all that this dominates.
 
 use smallvec::SmallVec;
-use surmise_runtime::{Types, Value};
+use surmise_runtime::{Scalar, Types, Value};
 use surmise_snapshot::Known;
 
 use super::Builder;
@@ -27,6 +27,17 @@ impl Range {
 
     pub fn only(value: impl Into<i64> + Copy) -> Range {
         Range { min: value.into(), max: value.into() }
+    }
+
+    /// What a load of the scalar gives as an int32.
+    pub fn of_scalar(scalar: Scalar) -> Range {
+        match scalar {
+            Scalar::Int8 => Range { min: -128, max: 127 },
+            Scalar::Uint8 | Scalar::Uint8Clamped => Range::up_to(255),
+            Scalar::Int16 => Range { min: -32768, max: 32767 },
+            Scalar::Uint16 => Range::up_to(65535),
+            _ => Range::INT,
+        }
     }
 
     pub fn fits_int(self) -> bool {
@@ -86,7 +97,7 @@ impl Builder<'_, '_> {
         id
     }
 
-    fn dominates(&self, above: BlockId, mut block: BlockId) -> bool {
+    pub(super) fn dominates(&self, above: BlockId, mut block: BlockId) -> bool {
         if above == BlockId(0) || above >= block {
             return above <= block;
         }

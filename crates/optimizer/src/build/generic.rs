@@ -1,8 +1,8 @@
 //! Calling into the runtime, and what happens when that throws.
 
-use surmise_bytecode::{Instr, Operand, Reg};
+use surmise_bytecode::{Instr, Operand, Reg, RuntimeOp};
 use surmise_runtime::helpers::{Helper, Reach};
-use surmise_runtime::{Types, Value};
+use surmise_runtime::{Types, Value, language};
 use surmise_snapshot::Known;
 
 use super::Builder;
@@ -99,6 +99,17 @@ impl Builder<'_, '_> {
             let output = self.emit_typed(Op::Output(reg.0), result_types(instr), &[]);
             self.flow.registers[originals[reg.index()].index()] = output;
         }
+    }
+
+    /// Leaves the operation of an [`Instr::Runtime`] to the runtime.
+    pub(super) fn operate(&mut self, op: RuntimeOp, arguments: &[NodeId]) -> NodeId {
+        let [operation, unused] = [language::operation(op) as usize as u64, 0].map(|word| self.word_constant(word));
+        let mut inputs = vec![operation, unused, unused];
+        inputs.extend(arguments.iter().map(|&argument| self.tagged(argument)));
+        let site = self.site();
+        let result = self.emit(Op::Call(CallKind::Through(Helper::Operate), site), Repr::Tagged, &inputs);
+        self.check_exception(result);
+        result
     }
 
     /// The first instruction of a handler.

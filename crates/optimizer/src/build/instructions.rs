@@ -234,7 +234,9 @@ impl Builder<'_, '_> {
                 self.call_site(self.call_of(callee, undefined, Some(self.get(new_target)), args.0), slot)
             }
             Instr::CallSpread { callee, this, array, slot, .. } => {
-                let arguments = self.virtual_elements(self.get(array))?;
+                let Some(arguments) = self.virtual_elements(self.get(array)) else {
+                    return Some(self.call_with_array(self.get(callee), self.get(this), self.get(array)));
+                };
                 self.call_site(
                     Call { callee: self.get(callee), this: self.get(this), new_target: None, arguments },
                     slot,
@@ -253,8 +255,10 @@ impl Builder<'_, '_> {
                 )
             }
             Instr::Runtime { op, args, .. } => {
-                self.runtime_op(op, &args.iter().map(|reg| self.get(reg)).collect::<Vec<_>>())?
+                let arguments: Vec<NodeId> = args.iter().map(|reg| self.get(reg)).collect();
+                self.runtime_op(op, &arguments).unwrap_or_else(|| self.operate(op, &arguments))
             }
+            Instr::KeysOpen { src, .. } => self.open_keys(self.get(src)),
             Instr::Catch { slot, .. } => self.catch(self.snapshot.operands(self.subject(), slot).never_ran()),
             _ => return None,
         })
@@ -454,6 +458,13 @@ impl Builder<'_, '_> {
         self.terminate(Terminator::Switch(index, targets.iter().map(|target| blocks[target]).collect()));
     }
 
+    /// `#name in object`, where the shape is known.
+    fn has_private(&mut self, object: NodeId, name: Known) -> Option<NodeId> {
+        let shape = self.is(object, Types::OBJECT).then(|| self.peek(Place::SHAPE, object))??;
+        let answer = self.snapshot.has_own(ShapeId(shape as u32), name)?;
+        Some(self.bool_constant(answer))
+    }
+
     fn runtime_op(&mut self, op: RuntimeOp, arguments: &[NodeId]) -> Option<NodeId> {
         match (op, arguments) {
             (RuntimeOp::ToObject, &[value]) if self.is(value, Types::OBJECT) => return Some(value),
@@ -465,6 +476,21 @@ impl Builder<'_, '_> {
                 if self.is(cursor, Types::INT) && self.snapshot.assume_plain_array_iteration() =>
             {
                 self.rely_on_assumptions()
+            }
+            (RuntimeOp::ObjectRest, &[source, ref excluded @ ..]) => return self.object_rest(source, excluded),
+            (RuntimeOp::CopyProperties, &[target, source]) => self.copy_properties(target, source)?,
+            (RuntimeOp::HasPrivate, &[object, name]) => {
+                let known = self.known(name).and_then(|name| self.has_private(object, name));
+                return Some(
+                    known.unwrap_or_else(|| self.shortcut(shortcuts::HAS_PRIVATE, arguments, Self::generic_result)),
+                );
+            }
+            (RuntimeOp::TemplateObject, &[site]) => {
+                let strings = self.snapshot.template_object(self.subject(), self.known_number(site)? as usize)?;
+                return Some(self.constant(strings));
+            }
+            (RuntimeOp::AppendSpread, &[array, source]) if self.virtual_cell(source).is_none() => {
+                self.lend_arguments(array, source)?
             }
             (RuntimeOp::AppendSpread, &[array, source]) => {
                 let elements = self.virtual_elements(source)?;

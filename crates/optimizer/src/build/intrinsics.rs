@@ -2,7 +2,7 @@
 
 use surmise_bytecode::Comparison;
 use surmise_deopt::DeoptReason;
-use surmise_runtime::{BinaryOp, Indexing, Intrinsic, Kind, Types, Value};
+use surmise_runtime::{BinaryOp, Indexing, Intrinsic, Kind, Types, Value, shortcuts};
 
 use super::Builder;
 use super::calls::Call;
@@ -22,7 +22,41 @@ impl Builder<'_, '_> {
         }
         (call.new_target.is_none() && self.may_speculate()).then_some(())?;
         let this = call.this;
+        let general = |builder: &mut Self| builder.call_plainly(call.clone());
         match (intrinsic, &call.arguments[..]) {
+            (Intrinsic::SameValue(_), &[a, b]) if self.is(a, Types::INT) && self.is(b, Types::INT) => {
+                self.compare(Comparison::StrictEqual, a, b, Types::INT)
+            }
+            (Intrinsic::Shortcut(shortcut) | Intrinsic::SameValue(shortcut), arguments) => {
+                Some(self.shortcut(shortcut, &[&[this], arguments].concat(), general))
+            }
+            (Intrinsic::HasOwn, &[object, key, ..]) => Some(self.has_own(object, key, general)),
+            (Intrinsic::HasOwnProperty, &[key, ..]) => Some(self.has_own(this, key, general)),
+            (Intrinsic::FunctionBind, arguments) => self.bind(this, arguments),
+            (Intrinsic::NumberIs(test), &[value, ..]) => Some(self.test_number(test, value)),
+            (Intrinsic::ConvertedIs(test), &[value, ..]) => {
+                let is_number = self.has_type(value, Types::NUMBER);
+                if self.may_guess() && self.types(value).intersects(Types::NUMBER) {
+                    self.guard(is_number, DeoptReason::NotNumber);
+                }
+                Some(self.choose(is_number, |builder| builder.test_number(test, value), general))
+            }
+            (Intrinsic::ToNumber, &[value, ..]) if self.is(value, Types::NUMBER) => Some(value),
+            (Intrinsic::ToNumber, &[value, ..]) => Some(self.shortcut(shortcuts::TO_NUMBER, &[this, value], general)),
+            (Intrinsic::ToString, &[value, ..]) if !self.types(value).intersects(Types::OBJECT | Types::SYMBOL) => {
+                Some(self.stringified(value, self.types(value)))
+            }
+            (Intrinsic::ToBoolean, &[value, ..]) => Some(self.truthy(value, Types::ANY)),
+            (Intrinsic::DataViewGet(scalar), arguments) if self.may_guess() => self.view_get(this, scalar, arguments),
+            (Intrinsic::DataViewSet(scalar), arguments) if self.may_guess() => self.view_set(this, scalar, arguments),
+            (Intrinsic::DataViewLength, []) if self.may_guess() => Some(self.view_length(this)),
+            (Intrinsic::ArrayAt, &[position, ..]) if self.may_guess() => {
+                Some(self.element_at(this, Indexing::Any, position))
+            }
+            (Intrinsic::StringAt, &[position, ..]) if self.may_guess() => {
+                Some(self.element_at(this, Indexing::String, position))
+            }
+            (Intrinsic::StringCodePointAt, &[index, ..]) if self.may_guess() => Some(self.code_point_at(this, index)),
             (Intrinsic::StringCharCodeAt | Intrinsic::StringCharAt, &[index, ..]) => {
                 Some(self.character(this, index, matches!(intrinsic, Intrinsic::StringCharAt)))
             }
@@ -160,11 +194,6 @@ impl Builder<'_, '_> {
             (Intrinsic::MathClz32, &[x]) => {
                 let int = self.truncated(x, seen);
                 self.emit_int(Op::LeadingZeros, Range::up_to(32), &[int])
-            }
-            (Intrinsic::IsNaN, &[x]) if self.may_guess() => {
-                self.expect_types(x, Types::NUMBER, DeoptReason::NotNumber);
-                let x = self.double(x, Types::NUMBER);
-                self.emit(Op::CompareDoubles(Comparison::NotEqual), Repr::Bool, &[x, x])
             }
             _ => return None,
         })

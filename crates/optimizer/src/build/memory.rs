@@ -64,6 +64,11 @@ impl Builder<'_, '_> {
         }
     }
 
+    /// Whether a place is known to hold the value.
+    pub(super) fn remembers(&self, place: Place, base: NodeId, value: NodeId) -> bool {
+        self.flow.memory.contains(&Remembered { place, base: self.resolve(base), index: None, value })
+    }
+
     /// The int32 that a place is known to hold.
     pub(super) fn peek(&mut self, place: Place, base: NodeId) -> Option<i32> {
         let base = self.resolve(base);
@@ -104,14 +109,9 @@ impl Builder<'_, '_> {
             place.width.repr(),
             &[base, index.unwrap_or(base)][..1 + usize::from(index.is_some())],
         );
-        let range = match place.width {
-            Width::Scalar(Scalar::Int8) => Range { min: -128, max: 127 },
-            Width::Scalar(Scalar::Uint8 | Scalar::Uint8Clamped) => Range::up_to(255),
-            Width::Scalar(Scalar::Int16) => Range { min: -32768, max: 32767 },
-            Width::Scalar(Scalar::Uint16) => Range::up_to(65535),
-            _ => Range::INT,
-        };
-        self.learn_range(value, range);
+        if let Width::Scalar(scalar) = place.width {
+            self.learn_range(value, Range::of_scalar(scalar));
+        }
         self.remember(place, base, index, value);
         value
     }

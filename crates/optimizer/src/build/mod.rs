@@ -5,13 +5,17 @@
 
 mod allocate;
 mod arithmetic;
+mod bigints;
+mod bind;
 mod calls;
 mod checkpoint;
 mod compare;
 mod convert;
 mod coroutines;
+mod data_views;
 mod doubts;
 mod elements;
+mod enumeration;
 mod facts;
 mod flow;
 mod generic;
@@ -27,6 +31,9 @@ mod methods;
 mod properties;
 #[cfg(test)]
 mod range_laws;
+mod scalars;
+mod shortcuts;
+mod spread;
 mod virtuals;
 
 use std::collections::BTreeMap;
@@ -140,6 +147,8 @@ struct Builder<'a, 'vm> {
     sites: HashMap<Path, Site>,
     /// Types that values have had so far, without any promise.
     predictions: HashMap<NodeId, Types>,
+    /// The keys that `for`-`in` loops have given.
+    enumerated: HashMap<NodeId, enumeration::Step>,
     frames: Vec<Frame<'vm>>,
     loops: Vec<OpenLoop>,
     /// Of all loops, open or closed.
@@ -202,6 +211,7 @@ impl<'a, 'vm> Builder<'a, 'vm> {
             numbered: HashMap::new(),
             sites: HashMap::new(),
             predictions: HashMap::new(),
+            enumerated: HashMap::new(),
             frames: Vec::new(),
             loops: Vec::new(),
             headers: HashSet::new(),

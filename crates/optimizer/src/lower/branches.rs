@@ -7,7 +7,7 @@ use surmise_platform::HAS_UNORDERED_COMPARISONS;
 use surmise_runtime::helpers::Helper;
 use surmise_runtime::{Kind, Types, Value, layout};
 
-use super::Lowering;
+use super::{Lowering, WORD};
 use crate::ir::*;
 
 fn conditions(op: Comparison) -> (IntCC, FloatCC) {
@@ -261,6 +261,28 @@ impl Lowering<'_> {
         }
     }
 
+    /// For two strings of one length. Those with atoms are told by their addresses, and most others by one byte.
+    fn equal_units(&mut self, strings: [ir::Value; 2], yes: Block, no: Block, slow: Block) {
+        let (unknown, units) =
+            (self.out.create_block(), strings.map(|string| self.read(WORD, string, layout::STRING_DATA)));
+        for string in strings {
+            let flags = self.read_byte(string, layout::STRING_FLAGS);
+            let has_atom = self.out.ins().band_imm_u(flags, i64::from(layout::STRING_HAS_ATOM));
+            self.require(has_atom, unknown);
+        }
+        let same_atom = self.out.ins().icmp(IntCC::Equal, units[0], units[1]);
+        self.decide(same_atom, yes, no);
+
+        self.switch_to(unknown);
+        // In either width, the first byte is the low one of the first unit.
+        const { assert!(cfg!(target_endian = "little")) };
+        let length = self.read(types::I32, strings[0], layout::STRING_LENGTH);
+        [length, units[0], units[1]].into_iter().for_each(|needed| self.require(needed, slow));
+        let [first, second] = units.map(|units| self.read_byte(units, 0));
+        let same_start = self.out.ins().icmp(IntCC::Equal, first, second);
+        self.decide(same_start, slow, no);
+    }
+
     fn strictly_equal(&mut self, sides: [(ir::Value, Types); 2], yes: Block, no: Block) {
         let [(a, left), (b, right)] = sides;
         let (shared, slow, differ) = (left & right, self.out.create_block(), self.out.create_block());
@@ -280,10 +302,7 @@ impl Lowering<'_> {
             let [first, second] = [a, b].map(|string| self.read(types::I32, string, layout::STRING_LENGTH));
             let same_length = self.out.ins().icmp(IntCC::Equal, first, second);
             self.require(same_length, no);
-            let [first, second] = [a, b].map(|string| self.read_byte(string, layout::STRING_FLAGS));
-            let common = self.out.ins().band(first, second);
-            let are_atoms = self.out.ins().band_imm_u(common, i64::from(layout::STRING_IS_ATOM));
-            self.decide(are_atoms, no, slow);
+            self.equal_units([a, b], yes, no, slow);
             self.switch_to(other);
         }
         // What is left to be equal with other bits: a double and a number, or two BigInts.

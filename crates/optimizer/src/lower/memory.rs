@@ -175,9 +175,14 @@ impl Lowering<'_> {
         string
     }
 
+    pub(super) fn shape(&mut self, id: ir::Value) -> ir::Value {
+        let shapes = self.read(WORD, self.vm(), layout::STORE_SHAPES);
+        let address = self.indexed(shapes, id, size_of::<usize>());
+        self.read(WORD, address, 0)
+    }
+
     pub(super) fn find_prototype(&mut self, object: ir::Value, prototype: ir::Value) -> ir::Value {
         let ((step, member), (done, answer)) = (self.join_block(WORD), self.join_block(types::I32));
-        let shapes = self.read(WORD, self.vm(), layout::STORE_SHAPES);
         self.jump_with(step, object);
         self.switch_to(step);
         let answer_if = |lowering: &mut Self, test: ir::Value, answer: i64| {
@@ -186,8 +191,7 @@ impl Lowering<'_> {
             lowering.switch_to(next);
         };
         let id = self.read(types::I32, member, layout::SHAPE);
-        let address = self.indexed(shapes, id, size_of::<usize>());
-        let shape = self.read(WORD, address, 0);
+        let shape = self.shape(id);
         let next = self.read(WORD, shape, layout::SHAPE_PROTOTYPE);
         let found = self.out.ins().icmp(IntCC::Equal, next, prototype);
         answer_if(self, found, 1);

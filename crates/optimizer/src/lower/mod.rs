@@ -1,6 +1,7 @@
 //! From the graph to Cranelift IR, block by block.
 
 mod branches;
+mod bytes;
 mod caches;
 mod calls;
 mod exits;
@@ -129,8 +130,13 @@ pub fn lower(
         unwind: None,
         is_cold: false,
         fallthrough: None,
-        has_foreign_doubles: placed()
-            .any(|op| matches!(op, Op::Load(Place { width: Width::Scalar(Scalar::Float32 | Scalar::Float64), .. }))),
+        has_foreign_doubles: placed().any(|op| {
+            matches!(
+                op,
+                Op::Load(Place { width: Width::Scalar(Scalar::Float32 | Scalar::Float64), .. })
+                    | Op::LoadBytes(Scalar::Float32 | Scalar::Float64)
+            )
+        }),
         out,
     };
     lowering.link_frame();

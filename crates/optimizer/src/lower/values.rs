@@ -2,7 +2,7 @@
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{self, InstBuilder, types};
-use surmise_runtime::{BinaryOp, Value};
+use surmise_runtime::{BinaryOp, Value, layout};
 
 use super::{Lowering, WORD};
 use crate::ir::*;
@@ -98,6 +98,19 @@ impl Lowering<'_> {
                 self.store(place, barrier, &node.inputs);
                 return None;
             }
+            Op::LoadBytes(scalar) => self.load_bytes(scalar, &node.inputs),
+            Op::StoreBytes(scalar) => {
+                self.store_bytes(scalar, &node.inputs);
+                return None;
+            }
+            Op::ListedNames => apply!(|id| {
+                let shape = self.shape(id);
+                self.read(WORD, shape, layout::SHAPE_ENUMERATION)
+            }),
+            Op::Shortcut { address, .. } => apply!(|this, first, second| {
+                let function = self.word(address as u64);
+                self.call_address(function, &[self.vm(), this, first, second], WORD)
+            }),
             Op::New { header, bias } => self.allocate(header, bias, &node.inputs),
             Op::CodeUnit => apply!(|string, index| self.code_unit(string, index)),
             Op::UnitString => apply!(|unit| self.unit_string(unit)),

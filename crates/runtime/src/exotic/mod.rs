@@ -24,7 +24,9 @@ pub trait Methods {
     }
 
     fn prevent_extensions(&self, vm: &mut Vm, object: Gc<Object>) -> JsResult<bool> {
-        vm.make_sparse_if_room(object)?;
+        if vm.shape_of(object).is_extensible() {
+            vm.make_sparse_if_room(object)?;
+        }
         vm.ordinary_prevent_extensions(object);
         Ok(true)
     }

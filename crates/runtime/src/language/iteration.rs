@@ -18,6 +18,7 @@ fn append_all(vm: &mut Vm, array: Gc<Array>, mut source: Iter) -> JsResult<()> {
         vm.watched(|store| array.append(store, elements, start))?;
         return vm.poll();
     }
+    source.drain_some(vm, array);
     while let Some(value) = source.next(vm)? {
         if array.len() == Array::MAX_DENSE {
             return Err(vm.range_error("Invalid array length"));

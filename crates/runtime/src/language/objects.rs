@@ -26,7 +26,7 @@ pub(super) fn copy_properties(vm: &mut Vm, args: &[Value]) -> JsResult {
 pub(super) fn rest(vm: &mut Vm, args: &[Value]) -> JsResult {
     if let [source] = *args
         && let Some(source) = source.as_object()
-        && let Some(clone) = clone_plain(vm, source)?
+        && let Some(clone) = vm.clone_plain(source)?
     {
         return Ok(clone.into());
     }
@@ -38,22 +38,6 @@ pub(super) fn rest(vm: &mut Vm, args: &[Value]) -> JsResult {
     let target = vm.new_object();
     copy(vm, target, args[0], &excluded)?;
     Ok(target.into())
-}
-
-/// A copy made in bulk, if the original is laid out as assignments to a literal would have left it.
-fn clone_plain(vm: &mut Vm, source: Gc<Object>) -> JsResult<Option<Gc<Object>>> {
-    let shape = vm.shape_of(source);
-    let is_plain = |property: Property| property.attributes == Attributes::DEFAULT && !property.key.is_private();
-    if source.kind() != Kind::Object
-        || shape.slot_count() + source.dense_elements().len() > 8 * Watch::PIECE
-        || shape.prototype() != vm.realm.existing(Standard::ObjectPrototype)
-        || !shape.is_extensible()
-        || !shape.properties().all(is_plain)
-    {
-        return Ok(None);
-    }
-    vm.reserve((shape.slot_count() + source.dense_elements().len()) * size_of::<Value>())?;
-    Ok(Some(vm.duplicate(source)))
 }
 
 fn copy(vm: &mut Vm, target: Gc<Object>, source: Value, excluded: &[Key]) -> JsResult<()> {

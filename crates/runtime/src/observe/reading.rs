@@ -149,6 +149,8 @@ pub(super) fn elements_name(indexing: Indexing) -> &'static str {
         Indexing::Int32 => "array of int32s",
         Indexing::Double => "array of doubles",
         Indexing::Any => "array of anything",
+        Indexing::Sealed => "sealed array",
+        Indexing::Frozen => "frozen array",
         Indexing::Int8Array => "Int8Array",
         Indexing::Uint8Array => "Uint8Array",
         Indexing::Uint8ClampedArray => "Uint8ClampedArray",

@@ -279,6 +279,10 @@ impl Vm {
     #[inline]
     pub fn try_store_element(&mut self, object: Gc<Object>, index: u32, value: Value, mode: StoreMode) -> bool {
         if object.dense_element(index as usize).is_some() {
+            let kind = object.indexing();
+            if kind == Indexing::Frozen || (kind == Indexing::Sealed && mode.defines()) {
+                return false;
+            }
             object.set_dense_element(self, index as usize, value);
         } else if object.can_stay_dense(index) && (mode.defines() || self.inherits_no_elements(object)) {
             object.add_element(self, index, value, Attributes::DEFAULT);
@@ -289,12 +293,14 @@ impl Vm {
     }
 
     /// Whether the object's holes read as `undefined` and can be filled without more ado.
-    #[inline]
+    #[inline(always)]
     pub fn inherits_no_elements(&self, object: Gc<Object>) -> bool {
-        !self.prototypes_lack_elements.has_fired() || {
-            let chain = std::iter::successors(Some(object), |&member| self.shape_of(member).prototype());
-            chain.skip(1).all(|prototype| self.has_only_names(prototype))
-        }
+        !self.prototypes_lack_elements.has_fired() || self.chain_lacks_elements(object)
+    }
+
+    fn chain_lacks_elements(&self, object: Gc<Object>) -> bool {
+        let chain = std::iter::successors(Some(object), |&member| self.shape_of(member).prototype());
+        chain.skip(1).all(|prototype| self.has_only_names(prototype))
     }
 
     #[inline]

@@ -6,7 +6,7 @@ impl Vm {
     /// Finds a stored property, and makes it first if it is lazy. Dense elements and an array's length have no slot.
     #[inline(always)]
     pub fn own_slot(&mut self, object: Gc<Object>, key: Key) -> Option<Property> {
-        if object.kind().is_callable() && [self.names.prototype, self.names.length, self.names.name].contains(&key) {
+        if object.kind().is_callable() && self.is_function_property(key) {
             self.reify(object);
         }
         loop {
@@ -20,8 +20,9 @@ impl Vm {
 
     #[inline(always)]
     pub fn ordinary_own_property(&mut self, object: Gc<Object>, key: Key) -> Option<OwnProperty> {
-        if let Some(index) = key.as_index().filter(|_| object.indexing().is_dense()) {
-            return object.dense_element(index as usize).map(|value| OwnProperty::data(value, Attributes::DEFAULT));
+        if let Some(index) = key.as_index().filter(|_| object.indexing().is_readable()) {
+            let attributes = object.indexing().attributes();
+            return object.dense_element(index as usize).map(|value| OwnProperty::data(value, attributes));
         }
         if let Some(array) = object.as_array().filter(|_| key == self.names.length) {
             let attributes = if array.length_is_writable() { Attributes::WRITABLE } else { Attributes::empty() };
@@ -59,7 +60,7 @@ impl Vm {
         let OwnProperty { slot: value, attributes } = property;
         self.reify(object);
         if let Some(index) = key.as_index().filter(|&index| object.dense_element(index as usize).is_some()) {
-            if attributes == Attributes::DEFAULT {
+            if attributes == object.indexing().attributes() {
                 return object.set_dense_element(self, index as usize, value);
             }
             self.make_sparse(object);
@@ -88,7 +89,11 @@ impl Vm {
             return Ok(false);
         }
         let wanted = wanted.unwrap_or(array.len() as u32);
-        if descriptor.writable == Some(false) || !array.can_hold_densely(self, wanted as usize) {
+        let stays_as_it_is = wanted as usize == array.len() && !array.length_is_writable();
+        if stays_as_it_is {
+            return Ok(true);
+        }
+        if descriptor.writable == Some(false) || !array.is_dense() || !array.can_hold_densely(self, wanted as usize) {
             self.make_sparse_if_room(array.object())?;
         }
         let reached = if array.is_dense() { wanted } else { self.truncate_sparse(array, wanted)? };
@@ -117,6 +122,7 @@ impl Vm {
             Some(property) if !property.is_configurable() => return false,
             Some(_) => {}
         }
+        self.reify(object);
         match (self.lookup(object, key), key.as_index()) {
             // A function must not go back to the shape of one whose properties are still to be made.
             (Some(property), _) if object.kind().is_callable() => self.remove_from_dictionary(object, property),

@@ -81,9 +81,7 @@ impl Vm {
             let cacheable = !property.attributes.contains(Attributes::LAZY) && shape.allow_caching(true);
             return cacheable.then(|| Entry::new(id, action, property.slot));
         }
-        let may_be_lazy = shape.object_kind().is_callable()
-            && [self.names.prototype, self.names.length, self.names.name].contains(&key);
-        if key.is_private() || (may_be_lazy && shape.slot_count() == 0) {
+        if key.is_private() || (self.is_function_property(key) && self.is_lazy_shape(shape)) {
             return None;
         }
         let found = self.find_inherited(shape.prototype(), key)?;
@@ -110,7 +108,7 @@ impl Vm {
             shape.note_overwrite(property, value);
             return Some(Entry::new(id, Action::Replace, property.slot).accepting(shape.representation(property)));
         }
-        let lazy = matches!(shape.object_kind(), Kind::Closure | Kind::Native) && shape.slot_count() == 0;
+        let lazy = self.is_function_property(key) && self.is_lazy_shape(shape);
         if lazy || (key.is_private() && !mode.defines()) {
             return None;
         }

@@ -73,7 +73,6 @@ impl Vm {
         mode: StoreMode,
     ) -> JsResult<bool> {
         if let Some(object) = target.as_object() {
-            self.reify(object);
             let own = self
                 .own_slot(object, key)
                 .filter(|own| own.attributes == Attributes::DEFAULT && !object.kind().is_exotic() && !key.is_private());
@@ -219,6 +218,7 @@ impl Vm {
         let shape = self.shape_of(object);
         let outgrown = shape.slot_count() >= MAX_COMPUTED_KEYS && !shape.is_dictionary();
         if outgrown && shape.transition(key, Attributes::DEFAULT).is_none() && shape.lookup(key).is_none() {
+            self.reify(object);
             self.make_dictionary(object);
         }
         self.store(target, key, value, mode)
@@ -247,7 +247,7 @@ impl Vm {
 fn miss_flags(target: Value, index: usize) -> KeyedFlags {
     let (inside, present) = match target.unpack() {
         Unpacked::String(string) => (index < string.len(), true),
-        Unpacked::Object(object) if object.indexing().is_dense() => {
+        Unpacked::Object(object) if object.indexing().is_readable() => {
             (index < object.dense_elements().len(), object.dense_element(index).is_some())
         }
         Unpacked::Object(object) if object.indexing().scalar().is_some() => {

@@ -53,7 +53,8 @@ impl Vm {
         let mut member = Some(start.as_object()?);
         while let Some(object) = member {
             let is_length = object.kind() == Kind::Array && key == self.names.length;
-            (!object.kind().is_exotic() && !is_length && !self.lacks_function_properties(object)).then_some(())?;
+            let is_unmade = self.is_function_property(key) && self.lacks_function_properties(object);
+            (!object.kind().is_exotic() && !is_length && !is_unmade).then_some(())?;
             if let Some(property) = self.lookup(object, key) {
                 return (!property.attributes.intersects(Attributes::ACCESSOR | Attributes::LAZY))
                     .then(|| object.slot(property.slot));
