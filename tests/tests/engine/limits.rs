@@ -206,11 +206,14 @@ fn a_timeout_applies_to_each_call_and_a_host_function_cannot_swallow_it() {
 #[test]
 fn what_was_in_mid_flight_is_left_in_a_defined_state() {
     let engine = surmise::builder().build();
+    // A deadline could pass before the generator has started.
+    let handle = engine.interrupt_handle().unwrap();
+    engine.register("stop", move || handle.interrupt()).unwrap();
     text(
         &engine,
-        "var running = (function* () { for (;;); })(), paused = (function* () { yield 1; yield 2 })(); paused.next()",
+        "var running = (function* () { for (stop();;); })(), paused = (function* () { yield 1; yield 2 })(); paused.next()",
     );
-    assert!(matches!(run_for(&engine, MOMENT, || run(&engine, "running.next()")), Err(Error::TimedOut)));
+    assert!(matches!(run(&engine, "running.next()"), Err(Error::Interrupted)));
     assert_eq!(text(&engine, "[running.next().done, paused.next().value]"), "true,2");
     for (index, module) in ["for (;;);", "await 0; for (;;);", "for (;;) await 0"].into_iter().enumerate() {
         let result = run_for(&engine, MOMENT, || engine.run_module(module, &format!("stopped{index}.mjs")).map(drop));
