@@ -149,13 +149,13 @@ impl Entry {
 
     /// Whether it reads or overwrites a slot of the receiver itself.
     #[inline(always)]
-    pub fn is_own_slot(&self) -> bool {
+    pub(crate) fn is_own_slot(&self) -> bool {
         matches!(self.action, Action::Load | Action::Replace)
     }
 
     /// Whether a dictionary has given up the id, so that no value can match again.
     #[inline]
-    pub fn is_retired(&self, store: &Store) -> bool {
+    pub(crate) fn is_retired(&self, store: &Store) -> bool {
         !self.shape.is_primitive() && store.shape(self.shape).id() != self.shape
     }
 

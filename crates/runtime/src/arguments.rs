@@ -4,7 +4,7 @@ use crate::*;
 
 impl Vm {
     /// An `arguments` object that aliases nothing, for a call of `callee`.
-    pub fn new_arguments(&mut self, callee: Gc<Closure>, arguments: &[Value]) -> Gc<Object> {
+    pub(crate) fn new_arguments(&mut self, callee: Gc<Closure>, arguments: &[Value]) -> Gc<Object> {
         static SHAPES: [u8; 2] = [0; 2];
         let exposed = callee.context.code.body().function.exposes_callee;
         let (callee, callee_attributes) = if exposed {

@@ -13,7 +13,7 @@ impl Vm {
     }
 
     /// Adds a `let`, `const` or `class` binding, which holds the hole until [`Store::initialize_property`].
-    pub fn declare_lexical(&mut self, name: Key, writable: bool) {
+    pub(crate) fn declare_lexical(&mut self, name: Key, writable: bool) {
         let (global, lexicals) = (self.realm.global, self.realm.lexicals);
         if let Some(shadowed) = self.lookup(global, name) {
             self.reconfigure_in_dictionary(global, shadowed, shadowed.attributes);

@@ -132,7 +132,7 @@ pub enum Start {
 impl Vm {
     /// Evaluates a literal, whose pattern and flags the parser has checked.
     #[inline]
-    pub fn regexp_literal(
+    pub(crate) fn regexp_literal(
         &mut self,
         context: Gc<Boxed<Context>>,
         site: &mut AllocSite,

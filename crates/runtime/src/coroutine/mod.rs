@@ -90,7 +90,7 @@ impl Coroutine {
 
     /// The value as a coroutine, if it is one with this role.
     #[inline(always)]
-    pub fn with_role(value: Value, role: Role) -> Option<Gc<Instance<Coroutine>>> {
+    pub(crate) fn with_role(value: Value, role: Role) -> Option<Gc<Instance<Coroutine>>> {
         value.as_instance::<Coroutine>().filter(|coroutine| coroutine.role == role)
     }
 

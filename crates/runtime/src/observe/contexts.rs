@@ -149,7 +149,7 @@ impl Contexts {
     }
 
     /// The instruction whose address has this low half.
-    pub fn instruction_at(&self, context: u32, address: u32) -> Option<Spot> {
+    pub(crate) fn instruction_at(&self, context: u32, address: u32) -> Option<Spot> {
         let record = self.records.get(context as usize)?;
         let start = match &record.life {
             Life::Alive(context) => context.start as usize as u32,

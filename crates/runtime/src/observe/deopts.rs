@@ -50,7 +50,7 @@ pub(super) struct Deopts {
 }
 
 impl Deopts {
-    pub fn is_waiting(&self) -> bool {
+    pub(crate) fn is_waiting(&self) -> bool {
         self.trap.is_some()
     }
 }

@@ -63,7 +63,7 @@ pub(super) struct Marks {
 }
 
 impl Marks {
-    pub fn spot(&self, mark: MarkId) -> Spot {
+    pub(crate) fn spot(&self, mark: MarkId) -> Spot {
         self.placements[mark.0 as usize].spot
     }
 

@@ -117,7 +117,7 @@ impl Pace {
     const EXACT: u64 = 10_000;
 
     /// After `done` runs, of which at least the first `exact` are all sampled.
-    pub fn next_interval(&mut self, done: u64, exact: u64) -> u32 {
+    pub(crate) fn next_interval(&mut self, done: u64, exact: u64) -> u32 {
         let mean = (done / exact).saturating_pow(2).min(done / Pace::FINENESS).min(Pace::LONGEST_MEAN);
         self.random ^= self.random << 13;
         self.random ^= self.random >> 17;

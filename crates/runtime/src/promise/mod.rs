@@ -98,7 +98,7 @@ impl Promise {
     }
 
     /// Whether anything has waited for it.
-    pub fn is_handled(&self) -> bool {
+    pub(crate) fn is_handled(&self) -> bool {
         self.handled
     }
 

@@ -55,7 +55,7 @@ impl OwnProperty {
 
     /// Whether it may be deleted or redefined.
     #[inline]
-    pub fn is_configurable(self) -> bool {
+    pub(crate) fn is_configurable(self) -> bool {
         self.attributes.contains(Attributes::CONFIGURABLE)
     }
 
@@ -109,13 +109,13 @@ impl Descriptor {
 
     /// Whether it has `get` or `set`.
     #[inline]
-    pub fn is_accessor(&self) -> bool {
+    pub(crate) fn is_accessor(&self) -> bool {
         self.get.is_some() || self.set.is_some()
     }
 
     /// Whether it has `value` or `writable`.
     #[inline]
-    pub fn is_data(&self) -> bool {
+    pub(crate) fn is_data(&self) -> bool {
         self.value.is_some() || self.writable.is_some()
     }
 
@@ -142,7 +142,7 @@ impl Descriptor {
     }
 
     /// The property that results from applying this to `current`, or to nothing.
-    pub fn applied_to(&self, vm: &mut Vm, current: Option<OwnProperty>) -> OwnProperty {
+    pub(crate) fn applied_to(&self, vm: &mut Vm, current: Option<OwnProperty>) -> OwnProperty {
         let current = current.unwrap_or(OwnProperty::data(Value::UNDEFINED, Attributes::empty()));
         let mut attributes = Attributes::empty();
         attributes.set(Attributes::ENUMERABLE, self.enumerable.unwrap_or(current.is_enumerable()));
