@@ -18,6 +18,7 @@ pub struct ContextId(pub u32);
 pub struct Site {
     /// The function's name; empty when it has none.
     pub function: Arc<str>,
+    /// The name of the script or module.
     pub file: Arc<str>,
     /// Counted from 1.
     pub line: u32,
@@ -25,6 +26,7 @@ pub struct Site {
     pub column: u32,
     /// The instruction's offset, as the disassembler prints it.
     pub offset: u32,
+    /// Which of the function's sets of feedback it is about.
     pub context: ContextId,
     /// The function is part of the engine.
     pub is_builtin: bool,
@@ -61,9 +63,13 @@ impl fmt::Display for Printable<'_> {
 /// How many shapes an inline cache has met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum CacheState {
+    /// None.
     Uninitialized,
+    /// One.
     Monomorphic,
+    /// A few.
     Polymorphic,
+    /// Too many to keep.
     Megamorphic,
 }
 
@@ -119,36 +125,117 @@ deopt_reasons! {
 #[non_exhaustive]
 pub enum Event {
     /// A function was compiled to bytecode.
-    Bytecode { listing: String },
+    Bytecode {
+        /// As text.
+        listing: String,
+    },
     /// An inline cache changed its state.
-    Cache { site: Site, key: Arc<str>, from: CacheState, to: CacheState },
+    Cache {
+        /// Where it happened.
+        site: Site,
+        /// The property.
+        key: Arc<str>,
+        /// The earlier state.
+        from: CacheState,
+        /// The new state.
+        to: CacheState,
+    },
     /// Optimized code was installed. With `osr`, `site` is the loop that it enters.
-    Optimized { site: Site, osr: bool, code_bytes: usize, compile_time: Duration },
+    Optimized {
+        /// Where it happened.
+        site: Site,
+        /// The code takes over a running frame.
+        osr: bool,
+        /// The size of the machine code.
+        code_bytes: usize,
+        /// How long it took to generate.
+        compile_time: Duration,
+    },
     /// The optimizer built this graph.
-    Graph { site: Site, listing: String },
+    Graph {
+        /// Where it happened.
+        site: Site,
+        /// As text.
+        listing: String,
+    },
     /// Machine code for `site` now lies at these addresses.
-    Placed { site: Site, code: std::ops::Range<usize> },
+    Placed {
+        /// Where it happened.
+        site: Site,
+        /// The addresses.
+        code: std::ops::Range<usize>,
+    },
     /// The call at `site` was replaced with the body of `callee`, which starts at `target`.
-    Inlined { site: Site, callee: Arc<str>, target: Site },
+    Inlined {
+        /// Where it happened.
+        site: Site,
+        /// Its name.
+        callee: Arc<str>,
+        /// Where the callee starts.
+        target: Site,
+    },
     /// The call at `site` of the function that starts at `target` stays a call.
-    NotInlined { site: Site, target: Site, why: &'static str },
+    NotInlined {
+        /// Where it happened.
+        site: Site,
+        /// Where the callee starts.
+        target: Site,
+        /// The reason, in a few words.
+        why: &'static str,
+    },
     /// The function at `site` got feedback of its own: for one `call`, or else for one closure.
-    PrivateFeedback { site: Site, call: Option<Site> },
+    PrivateFeedback {
+        /// Where it happened.
+        site: Site,
+        /// The call site that it is for.
+        call: Option<Site>,
+    },
     /// A site that had given up was profiled again, and has settled.
-    Settled { site: Site },
+    Settled {
+        /// Where it happened.
+        site: Site,
+    },
     /// The graph for `site` does without this many allocations, and this many checks that were proved to hold.
-    Simplified { site: Site, allocations: u32, checks: u32 },
+    Simplified {
+        /// Where it happened.
+        site: Site,
+        /// How many were removed.
+        allocations: u32,
+        /// How many were removed.
+        checks: u32,
+    },
     /// A compilation was given up.
-    NotOptimized { site: Site, why: &'static str },
+    NotOptimized {
+        /// Where it happened.
+        site: Site,
+        /// The reason, in a few words.
+        why: &'static str,
+    },
     /// After a setback, the function waits for about this many more calls to be compiled again.
-    BackedOff { site: Site, calls: u32 },
+    BackedOff {
+        /// Where it happened.
+        site: Site,
+        /// How many.
+        calls: u32,
+    },
     /// A guard for `site` failed, and the interpreter took over with `frames` frames.
-    Deoptimized { site: Site, reason: DeoptReason, frames: usize },
+    Deoptimized {
+        /// Where it happened.
+        site: Site,
+        /// Which guess failed.
+        reason: DeoptReason,
+        /// One, and one more for each inlined call.
+        frames: usize,
+    },
     /// Optimized code was discarded because something that it took for constant has changed.
-    Invalidated { site: Site },
+    Invalidated {
+        /// Where it happened.
+        site: Site,
+    },
 }
 
 impl Event {
+    /// The family that it belongs to.
     pub fn topic(&self) -> Topic {
         match self {
             Event::Bytecode { .. } => Topic::Bytecode,
@@ -202,19 +289,27 @@ impl fmt::Display for Event {
 /// A family of events. The engine builds an event only when somebody listens to its topic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Topic {
+    /// Listings of newly compiled functions.
     Bytecode,
+    /// Changes of inline caches.
     Caches,
+    /// Compilations, and why they are put off or given up.
     Optimization,
     /// Each call that was or was not inlined. The former also belong to `Optimization`.
     Inlining,
+    /// Exits from optimized code, and its invalidation.
     Deoptimization,
+    /// The optimizer's graphs.
     Graphs,
+    /// Where machine code lies.
     Addresses,
 }
 
 /// Receives the events of one engine.
 pub trait Listener: Send {
+    /// Whether events of this topic should be built at all.
     fn wants(&self, topic: Topic) -> bool;
+    /// Takes one event.
     fn event(&mut self, event: Event);
 }
 

@@ -13,6 +13,7 @@ impl SlotTable {
     /// An entry is zero, or the slot's byte offset plus this, plus one if the slot is out of line.
     pub const BIAS: usize = 8;
 
+    /// A table that knows no shape.
     pub fn new() -> std::rc::Rc<SlotTable> {
         // SAFETY: all zeroes is an empty table.
         unsafe { std::rc::Rc::new_zeroed().assume_init() }
@@ -30,6 +31,7 @@ impl SlotTable {
         }
     }
 
+    /// Forgets everything.
     pub fn clear(&self) {
         self.0.iter().for_each(|line| line.set(0));
     }

@@ -119,6 +119,7 @@ impl Store {
         Ok(())
     }
 
+    /// The one string of the store that stands for all with this text.
     #[inline]
     pub fn intern(&mut self, string: Gc<Str>) -> Gc<Str> {
         string.known_atom().unwrap_or_else(|| self.regardless(|store| store.intern_unknown(string)))
@@ -161,10 +162,12 @@ impl Store {
         }
     }
 
+    /// Like [`intern`](Self::intern), from units.
     pub fn intern_units(&mut self, units: Units<'_>) -> Gc<Str> {
         self.regardless(|store| store.watched_intern_units(units))
     }
 
+    /// Like [`intern_units`](Self::intern_units), but gives up when the script is to be stopped.
     #[inline]
     pub fn watched_intern_units(&mut self, units: Units<'_>) -> Result<Gc<Str>, Abandoned> {
         let is_short = units.len() <= Watch::PIECE;
@@ -201,6 +204,7 @@ impl Store {
         atom
     }
 
+    /// Like [`intern`](Self::intern), from Rust text.
     pub fn atom(&mut self, text: &str) -> Gc<Str> {
         if text.is_ascii() {
             return self.intern_units(Units::Latin1(text.as_bytes()));
@@ -210,6 +214,7 @@ impl Store {
         self.intern_units(builder.units())
     }
 
+    /// The key that a string names, which may be an index.
     #[inline]
     pub fn string_key(&mut self, string: Gc<Str>) -> Key {
         string.known_name().unwrap_or_else(|| match string.units(self).to_index() {
@@ -218,6 +223,7 @@ impl Store {
         })
     }
 
+    /// The key that the text names, which may be an index.
     pub fn key(&mut self, text: &str) -> Key {
         let atom = self.atom(text);
         self.string_key(atom)
@@ -229,6 +235,7 @@ impl Store {
         if position <= Key::MAX_INDEX.into() { Key::index(position as u32) } else { self.key(&position.to_string()) }
     }
 
+    /// `""`
     #[inline]
     pub fn empty_string(&mut self) -> Gc<Str> {
         self.atoms.empty.unwrap_or_else(|| {

@@ -11,13 +11,19 @@ use surmise_gc::{CellPtr, Header};
 pub enum Kind {
     /// Holds no pointers, or is traced by its owner.
     Bytes = 1,
+    /// A fixed number of values.
     Values,
+    /// Rust data that is no object.
     Boxed,
+    /// A symbol or a private name.
     Symbol,
+    /// A BigInt.
     BigInt,
+    /// A string.
     String,
     /// The only kind with in-object slots.
     Object,
+    /// An array.
     Array,
     /// An `arguments` object that aliases nothing.
     Arguments,
@@ -26,23 +32,32 @@ pub enum Kind {
     /// An instance whose payload starts with a `View` that fast paths may trust, as they do a typed array's.
     DataView,
     StringObject,
+    /// An `arguments` object that aliases the parameters.
     MappedArguments,
+    /// A typed array.
     TypedArray,
+    /// A module's namespace.
     Namespace,
+    /// A proxy whose target cannot be called.
     Proxy,
+    /// A proxy whose target can be called.
     CallableProxy,
+    /// A function written in Rust.
     Native,
+    /// The result of `bind`.
     Bound,
     /// An object followed by two words that point at cells or are `undefined`.
     Closure,
 }
 
 impl Kind {
+    /// Whether scripts see it as an object.
     #[inline]
     pub fn is_object(self) -> bool {
         self >= Kind::Object
     }
 
+    /// Whether it is a function.
     #[inline]
     pub fn is_callable(self) -> bool {
         self >= Kind::CallableProxy
@@ -79,27 +94,32 @@ impl<T> Gc<T> {
         Gc(self.0.cast())
     }
 
+    /// The raw pointer.
     #[inline(always)]
     pub fn as_ptr(self) -> *mut T {
         self.0.as_ptr()
     }
 
+    /// The address, which never changes.
     #[inline(always)]
     pub fn address(self) -> usize {
         self.as_ptr() as usize
     }
 
+    /// As the collector knows it.
     #[inline(always)]
     pub fn cell(self) -> CellPtr {
         self.0.cast()
     }
 
+    /// Its first word.
     #[inline(always)]
     pub fn header<'a>(self) -> &'a Header {
         // SAFETY: every cell starts with a header.
         unsafe { self.cell().as_ref() }
     }
 
+    /// What kind of cell it is.
     #[inline(always)]
     pub fn kind(self) -> Kind {
         // SAFETY: the byte is only ever written from a `Kind`.

@@ -71,6 +71,7 @@ impl Gc<Boxed<Shape>> {
         self.state().renewals = 0;
     }
 
+    /// Whether anything depends on the prototype chain from this shape's object.
     pub fn is_chain_watched(self) -> bool {
         self.dictionary.as_ref().is_some_and(|state| state.chain_watched)
     }
@@ -102,6 +103,7 @@ impl Gc<Boxed<Shape>> {
 }
 
 impl Store {
+    /// Gives the object a shape of its own, unless it has one, and returns that.
     pub fn make_dictionary(&mut self, object: Gc<Object>) -> Gc<Boxed<Shape>> {
         let shared = self.shape_of(object);
         if shared.is_dictionary() {
@@ -207,6 +209,7 @@ impl Store {
         Ok(())
     }
 
+    /// Takes a property from an object that is a dictionary.
     pub fn remove_from_dictionary(&mut self, object: Gc<Object>, property: Property) {
         let shape = self.before_change(object, |state| state.presence_cached && property.key.as_index().is_none());
         shape.table().remove(property.position as usize).field.inspect(|field| field.removal.fire());

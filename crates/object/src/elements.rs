@@ -17,9 +17,11 @@ use crate::{Abandoned, Attributes, Gc, Instance, Key, Kind, Object, Scalar, Shap
 pub enum Indexing {
     /// A symbol or BigInt.
     None,
+    /// The units of a wrapped string.
     String,
     /// The runtime decides; anything that is stored is sparse.
     Exotic,
+    /// The elements are properties of a dictionary.
     Sparse,
     /// Dense elements of any type, in an object that is no array.
     Object,
@@ -34,13 +36,21 @@ pub enum Indexing {
     /// A frozen array of anything.
     Frozen,
     Int8Array,
+    /// A typed array whose elements can be reached directly.
     Uint8Array,
+    /// A typed array whose elements can be reached directly.
     Uint8ClampedArray,
+    /// A typed array whose elements can be reached directly.
     Int16Array,
+    /// A typed array whose elements can be reached directly.
     Uint16Array,
+    /// A typed array whose elements can be reached directly.
     Int32Array,
+    /// A typed array whose elements can be reached directly.
     Uint32Array,
+    /// A typed array whose elements can be reached directly.
     Float32Array,
+    /// A typed array whose elements can be reached directly.
     Float64Array,
 }
 
@@ -70,16 +80,19 @@ impl Indexing {
         Indexing::TYPED.get(scalar as usize).map_or(Indexing::Exotic, |pair| pair.0)
     }
 
+    /// The type of the elements, for a typed array.
     #[inline]
     pub fn scalar(self) -> Option<Scalar> {
         Indexing::TYPED.iter().find(|pair| pair.0 == self).map(|pair| pair.1)
     }
 
+    /// Whether it is an array with its elements in a row.
     #[inline(always)]
     pub fn is_dense_array(self) -> bool {
         (Indexing::Int32..=Indexing::Any).contains(&self)
     }
 
+    /// Whether the elements are values in a row.
     #[inline(always)]
     pub fn is_dense(self) -> bool {
         (Indexing::Object..=Indexing::Any).contains(&self)
@@ -172,6 +185,7 @@ impl Gc<Object> {
         self.header().flags.set(indexing as u8);
     }
 
+    /// The object as an array, if it is one.
     #[inline(always)]
     pub fn as_array(self) -> Option<Gc<Array>> {
         // SAFETY: the kind says so.
@@ -196,6 +210,7 @@ impl Gc<Object> {
         unsafe { std::slice::from_raw_parts(self.elements.get().as_ptr(), self.dense_len()) }
     }
 
+    /// The element, unless it is a hole or is not stored densely.
     #[inline(always)]
     pub fn dense_element(self, index: usize) -> Option<Value> {
         self.dense_elements().get(index).copied().filter(|value| !value.is_hole())
@@ -242,6 +257,7 @@ impl Gc<Object> {
         }
     }
 
+    /// Makes room for `needed` dense elements.
     #[inline(never)]
     pub fn reserve_elements(self, store: &mut Store, needed: usize) {
         let elements = self.elements.get();
@@ -297,16 +313,19 @@ impl Array {
     /// The largest length for which room is made before the elements come.
     pub const MAX_PREALLOCATED: usize = 1 << 25;
 
+    /// Its `length`.
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.length.get() as usize
     }
 
+    /// Whether its length is zero.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
+    /// Whether its `length` may change.
     #[inline]
     pub fn length_is_writable(&self) -> bool {
         !self.length_is_frozen.get()
@@ -314,6 +333,7 @@ impl Array {
 }
 
 impl Gc<Array> {
+    /// As a plain object.
     #[inline(always)]
     pub fn object(self) -> Gc<Object> {
         // SAFETY: an array starts with an object.
@@ -406,6 +426,7 @@ impl Gc<Array> {
         self.length.set(len);
     }
 
+    /// Makes its `length` read-only.
     pub fn freeze_length(self, store: &mut Store) {
         if self.indexing() != Indexing::Frozen {
             store.make_sparse(self.object());

@@ -28,16 +28,19 @@ const IS_PROTOTYPE: u8 = 0x80;
 pub struct Slot(i32);
 
 impl Slot {
+    /// A slot in the object itself.
     #[inline(always)]
     pub const fn inline(index: usize) -> Slot {
         Slot((size_of::<Object>() + index * size_of::<Value>()) as i32)
     }
 
+    /// A slot in the object's out-of-line storage.
     #[inline(always)]
     pub const fn outer(index: usize) -> Slot {
         Slot(!(index as i32))
     }
 
+    /// Whether it is in the object itself.
     #[inline(always)]
     pub fn is_inline(self) -> bool {
         self.0 >= 0
@@ -53,13 +56,17 @@ impl Slot {
 /// The answer to a lookup.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Property {
+    /// Its name.
     pub key: Key,
+    /// What may be done with it.
     pub attributes: Attributes,
+    /// Where its value is.
     pub slot: Slot,
     pub(crate) position: u32,
 }
 
 impl Gc<Object> {
+    /// The id of its present shape.
     #[inline(always)]
     pub fn shape_id(self) -> ShapeId {
         ShapeId(self.header.word.get())
@@ -70,6 +77,7 @@ impl Gc<Object> {
         self.header.word.set(id.0);
     }
 
+    /// Whether other objects inherit from it.
     #[inline]
     pub fn is_prototype(self) -> bool {
         self.header.extra.get() & IS_PROTOTYPE != 0
@@ -114,6 +122,7 @@ impl Gc<Object> {
         }
     }
 
+    /// Makes room for more out-of-line slots.
     #[inline(never)]
     pub fn grow_slots(self, store: &mut Store) {
         let slots = self.slots.get();
@@ -210,11 +219,13 @@ impl Store {
         self.barrier(object);
     }
 
+    /// An ordinary object without properties.
     pub fn new_object_with_prototype(&mut self, prototype: Option<Gc<Object>>) -> Gc<Object> {
         let shape = self.root_shape(Kind::Object, prototype, InlineSlots::for_literal(0));
         self.new_object_of_shape(shape, &[])
     }
 
+    /// The object's present shape.
     #[inline(always)]
     pub fn shape_of(&self, object: Gc<Object>) -> Gc<Boxed<Shape>> {
         self.shape(object.shape_id())
@@ -241,6 +252,7 @@ impl Store {
         object.set_slot(self, slot, value);
     }
 
+    /// Gives a property a new value, and widens its field if need be.
     #[inline]
     pub fn overwrite_property(&mut self, object: Gc<Object>, property: Property, value: Value) {
         self.shape_of(object).note_overwrite(property, value);
@@ -272,6 +284,7 @@ impl Store {
         }
     }
 
+    /// Takes a property away, whatever its attributes say.
     pub fn remove_property(&mut self, object: Gc<Object>, property: Property) {
         let shape = self.shape_of(object);
         match shape.parent() {

@@ -11,6 +11,7 @@ use crate::{Abandoned, Bytes, Gc, Key, Kind, Store, Trace, Value, Visitor, Watch
 
 /// What a table keeps beside each key: a [`Value`], or nothing.
 pub trait Item: Copy + 'static {
+    /// The value in it, if there is one.
     fn value(&self) -> Option<&Value>;
 }
 
@@ -49,6 +50,7 @@ pub struct Probe {
 }
 
 impl Probe {
+    /// Hashes a key, which is compared as `Map` compares it.
     #[inline(always)]
     pub fn new(store: &mut Store, key: Value) -> Probe {
         let by_bits = |key: Value| Probe { key, hash: store.hash_of(key.bits()), by_content: false };
@@ -152,15 +154,18 @@ impl<V> Default for Table<V> {
 }
 
 impl<V: Item> Table<V> {
+    /// The most entries that a table can have.
     pub const MAX_LEN: usize = 1 << 30;
     const SMALLEST: u32 = 4;
     const BYTES_PER_ENTRY: usize = size_of::<Entry<V>>() + size_of::<Link>();
 
+    /// How many items it has.
     #[inline]
     pub fn len(&self) -> usize {
         self.live as usize
     }
 
+    /// Whether its length is zero.
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.live == 0
@@ -224,6 +229,7 @@ impl<V: Item> Table<V> {
         self.search(probe.hash, |entry| probe.matches(entry))
     }
 
+    /// The item of a key.
     #[inline(always)]
     pub fn get(&self, probe: Probe) -> Option<V> {
         self.find(probe).map(|(_, position)| self.entries()[position].item)
@@ -297,6 +303,7 @@ impl<V: Item> Table<V> {
         }
     }
 
+    /// Removes every entry.
     pub fn clear(&mut self) {
         *self = Table { dropped: self.dropped + u64::from(self.end), ..Table::default() };
     }

@@ -12,6 +12,7 @@ use surmise_gc::Header;
 
 use crate::{Array, BigInt, Gc, Instance, Kind, Object, Str, Symbol, Trace};
 
+/// Any JavaScript value, in 64 bits.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
 pub struct Value(u64);
@@ -19,31 +20,48 @@ pub struct Value(u64);
 /// A value, for matching.
 #[derive(Clone, Copy, Debug)]
 pub enum Unpacked {
+    /// `undefined`
     Undefined,
+    /// `null`
     Null,
+    /// `true` or `false`
     Boolean(bool),
+    /// A number, in either of its forms.
     Number(f64),
+    /// A string.
     String(Gc<Str>),
+    /// A symbol.
     Symbol(Gc<Symbol>),
+    /// A BigInt.
     BigInt(Gc<BigInt>),
+    /// An object, which may be a function.
     Object(Gc<Object>),
 }
 
 impl Value {
+    /// The top bits of an int32.
     pub const INT_TAG: u64 = 0xFFFE << 48;
+    /// What is added to a double's bits.
     pub const DOUBLE_OFFSET: u64 = 1 << 49;
+    /// None of these bits is set in a pointer.
     pub const NOT_CELL_MASK: u64 = Value::INT_TAG | 2;
 
     /// A gap in an array or an uninitialized binding. Scripts never see it, and no type test may be applied to it.
     pub const HOLE: Value = Value(0);
+    /// `null`
     pub const NULL: Value = Value(0x2);
+    /// `false`
     pub const FALSE: Value = Value(0x6);
+    /// `true`
     pub const TRUE: Value = Value(0x7);
+    /// `undefined`
     pub const UNDEFINED: Value = Value(0xA);
     /// What a function's entry point returns when it throws.
     pub const EXCEPTION: Value = Value(0x12);
+    /// `NaN`
     pub const NAN: Value = Value::double(f64::NAN);
 
+    /// The boxed form.
     #[inline(always)]
     pub const fn bits(self) -> u64 {
         self.0
@@ -56,11 +74,13 @@ impl Value {
         Value(bits)
     }
 
+    /// An int32.
     #[inline(always)]
     pub const fn int(value: i32) -> Value {
         Value(Value::INT_TAG | value as u32 as u64)
     }
 
+    /// `true` or `false`
     #[inline(always)]
     pub const fn bool(value: bool) -> Value {
         Value(Value::FALSE.0 | value as u64)
@@ -91,71 +111,85 @@ impl Value {
         Value(cell.address() as u64)
     }
 
+    /// Whether it is [`HOLE`](Self::HOLE).
     #[inline(always)]
     pub fn is_hole(self) -> bool {
         self == Value::HOLE
     }
 
+    /// Whether it is `undefined`.
     #[inline(always)]
     pub fn is_undefined(self) -> bool {
         self == Value::UNDEFINED
     }
 
+    /// Whether it is `null`.
     #[inline(always)]
     pub fn is_null(self) -> bool {
         self == Value::NULL
     }
 
+    /// Whether it is `null` or `undefined`.
     #[inline(always)]
     pub fn is_nullish(self) -> bool {
         self.0 & !8 == Value::NULL.0
     }
 
+    /// Whether it is a number in the int32 form.
     #[inline(always)]
     pub fn is_int(self) -> bool {
         self.0 >= Value::INT_TAG
     }
 
+    /// Whether it is a number, in either form.
     #[inline(always)]
     pub fn is_number(self) -> bool {
         self.0 & Value::INT_TAG != 0
     }
 
+    /// Whether it is a pointer. The hole passes for one.
     #[inline(always)]
     pub fn is_cell(self) -> bool {
         self.0 & Value::NOT_CELL_MASK == 0
     }
 
+    /// Whether it is a string.
     #[inline(always)]
     pub fn is_string(self) -> bool {
         self.as_string().is_some()
     }
 
+    /// Whether it is an object, which may be a function.
     #[inline(always)]
     pub fn is_object(self) -> bool {
         self.as_object().is_some()
     }
 
+    /// Whether it is a function.
     #[inline(always)]
     pub fn is_callable(self) -> bool {
         self.as_cell().is_some_and(|cell| cell.kind().is_callable())
     }
 
+    /// Turns the hole into `undefined`.
     #[inline(always)]
     pub fn or_undefined(self) -> Value {
         if self.is_hole() { Value::UNDEFINED } else { self }
     }
 
+    /// The number, if it is in the int32 form.
     #[inline(always)]
     pub fn as_int(self) -> Option<i32> {
         self.is_int().then_some(self.0 as i32)
     }
 
+    /// The boolean, if it is one.
     #[inline(always)]
     pub fn as_bool(self) -> Option<bool> {
         (self.0 & !1 == Value::FALSE.0).then_some(self == Value::TRUE)
     }
 
+    /// The number, if it is one.
     #[inline(always)]
     pub fn as_number(self) -> Option<f64> {
         if self.is_int() {
@@ -167,6 +201,7 @@ impl Value {
         }
     }
 
+    /// The cell, if it is one.
     #[inline(always)]
     pub fn as_cell(self) -> Option<Gc<Header>> {
         debug_assert!(!self.is_hole());
@@ -189,16 +224,19 @@ impl Value {
         self.as_cell().filter(|cell| accepts(cell.kind())).map(|cell| unsafe { cell.cast() })
     }
 
+    /// The string, if it is one.
     #[inline(always)]
     pub fn as_string(self) -> Option<Gc<Str>> {
         self.of_kind(|kind| kind == Kind::String)
     }
 
+    /// The symbol, if it is one.
     #[inline(always)]
     pub fn as_symbol(self) -> Option<Gc<Symbol>> {
         self.of_kind(|kind| kind == Kind::Symbol)
     }
 
+    /// The BigInt, if it is one.
     #[inline(always)]
     pub fn as_bigint(self) -> Option<Gc<BigInt>> {
         self.of_kind(|kind| kind == Kind::BigInt)
@@ -215,6 +253,7 @@ impl Value {
         self.of_kind(Kind::is_object)
     }
 
+    /// The array, if it is one.
     #[inline(always)]
     pub fn as_array(self) -> Option<Gc<Array>> {
         self.of_kind(|kind| kind == Kind::Array)
@@ -226,6 +265,7 @@ impl Value {
         self.as_object()?.as_instance()
     }
 
+    /// The form for `match`.
     #[inline]
     pub fn unpack(self) -> Unpacked {
         if let Some(number) = self.as_number() {
@@ -247,6 +287,7 @@ impl Value {
         }
     }
 
+    /// Whether a condition takes it for true.
     #[inline(always)]
     pub fn is_truthy(self) -> bool {
         if let Some(cell) = self.as_cell() {

@@ -95,6 +95,7 @@ impl Vm {
         ))
     }
 
+    /// Converts as a BigInt array does for its elements: a number is refused.
     pub fn to_bigint(&mut self, value: Value) -> JsResult<Gc<BigInt>> {
         let primitive = self.to_primitive(value, Hint::Number)?;
         let complaint = |vm: &Vm| format!("Cannot convert {} to a BigInt", vm.describe(primitive));

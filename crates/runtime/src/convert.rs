@@ -4,10 +4,14 @@ use surmise_bytecode::TypeName;
 
 use crate::*;
 
+/// Which primitive a conversion prefers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Hint {
+    /// Either, as for `+`.
     Default,
+    /// A number, as for `<`.
     Number,
+    /// A string, as for a key.
     String,
 }
 
@@ -31,6 +35,7 @@ impl NumberStrings {
 }
 
 impl Vm {
+    /// Converts an object by its own methods. Anything else stays as it is.
     #[inline]
     pub fn to_primitive(&mut self, value: Value, hint: Hint) -> JsResult {
         value.as_object().map_or(Ok(value), |object| self.object_to_primitive(object, hint))
@@ -50,6 +55,7 @@ impl Vm {
         if result.is_object() { Err(self.type_error("Cannot convert object to primitive value")) } else { Ok(result) }
     }
 
+    /// Converts by `valueOf` and `toString` alone.
     pub fn ordinary_to_primitive(&mut self, object: Gc<Object>, hint: Hint) -> JsResult {
         let Names { to_string, value_of, .. } = self.names;
         for key in if hint == Hint::String { [to_string, value_of] } else { [value_of, to_string] } {
@@ -64,6 +70,7 @@ impl Vm {
         Err(self.type_error("Cannot convert object to primitive value"))
     }
 
+    /// Converts as `+value` does.
     #[inline(always)]
     pub fn to_number(&mut self, value: Value) -> JsResult<f64> {
         value.as_number().map_or_else(|| self.other_to_number(value), Ok)
@@ -92,11 +99,13 @@ impl Vm {
         }
     }
 
+    /// Converts as `value | 0` does.
     #[inline]
     pub fn to_int32(&mut self, value: Value) -> JsResult<i32> {
         value.as_int().map_or_else(|| self.to_number(value).map(|number| numeric::to_int32(number)), Ok)
     }
 
+    /// Converts as `value >>> 0` does.
     #[inline]
     pub fn to_uint32(&mut self, value: Value) -> JsResult<u32> {
         self.to_int32(value).map(|int| int as u32)
@@ -138,6 +147,7 @@ impl Vm {
         Ok(if offset < 0 { length.saturating_sub(offset.unsigned_abs()) } else { length.min(offset as u64) })
     }
 
+    /// Converts as a template literal does.
     #[inline(always)]
     pub fn to_string(&mut self, value: Value) -> JsResult<Gc<Str>> {
         value.as_string().map_or_else(|| self.other_to_string(value), Ok)
@@ -172,6 +182,7 @@ impl Vm {
         string
     }
 
+    /// Converts as `object[value]` does.
     #[inline(always)]
     pub fn to_key(&mut self, value: Value) -> JsResult<Key> {
         if let Some(index) = value.as_int().and_then(|int| u32::try_from(int).ok()) {
@@ -253,6 +264,7 @@ impl Vm {
         Ok(if this.is_nullish() { self.realm.global } else { self.to_object(this)? }.into())
     }
 
+    /// What `typeof` says.
     #[inline(always)]
     pub fn type_name(value: Value) -> TypeName {
         match value.unpack() {
@@ -267,6 +279,7 @@ impl Vm {
         }
     }
 
+    /// The string that `typeof` gives.
     pub fn type_string(&mut self, name: TypeName) -> Value {
         let key = match name {
             TypeName::Undefined => self.names.undefined,
@@ -281,6 +294,7 @@ impl Vm {
         key.to_value(self)
     }
 
+    /// Joins two strings, or throws if that would be too long.
     #[inline(always)]
     pub fn concat(&mut self, left: Gc<Str>, right: Gc<Str>) -> JsResult<Gc<Str>> {
         self.try_concat(left, right).ok_or_else(|| {

@@ -13,6 +13,7 @@ enum Base {
 
 /// How to make one standard object.
 pub struct Definition {
+    /// Which object it makes.
     pub id: Standard,
     base: Base,
     pub(crate) members: &'static [Member],
@@ -24,6 +25,7 @@ impl Definition {
         Definition { id, base: Base::Object(Standard::ObjectPrototype), members }
     }
 
+    /// A built-in function.
     pub const fn function(id: Standard, builtin: Builtin, members: &'static [Member]) -> Definition {
         Definition { id, base: Base::Function(builtin, Standard::FunctionPrototype), members }
     }
@@ -82,36 +84,54 @@ impl Definition {
 /// One property of a standard object.
 #[derive(Clone, Copy)]
 pub enum Member {
+    /// A function, under its own name.
     Method(Builtin),
     /// The functions get their `get ` and `set ` prefixes by themselves.
     Accessor {
+        /// The getter, whose name is the key.
         get: Builtin,
+        /// The setter.
         set: Option<Builtin>,
     },
+    /// A constant.
     Number {
+        /// Its key.
         name: &'static str,
+        /// The number.
         value: f64,
     },
     /// A value that is computed when it is first read. Computing it must not run JavaScript.
     Lazy {
+        /// Its key.
         name: &'static str,
+        /// What may be done with it.
         attributes: Attributes,
+        /// Computes the value.
         make: fn(&mut Vm) -> Value,
     },
     /// Another standard object, made when it is first read.
     Standard {
+        /// Its key.
         name: &'static str,
+        /// What may be done with it.
         attributes: Attributes,
+        /// Which object.
         id: Standard,
     },
+    /// A string.
     Text {
+        /// Its key.
         name: &'static str,
+        /// What may be done with it.
         attributes: Attributes,
+        /// The string.
         text: &'static str,
     },
     /// The same function as an earlier member.
     Alias {
+        /// Its key.
         name: &'static str,
+        /// The earlier member's name.
         of: &'static str,
     },
     /// Members that several objects have.
@@ -119,10 +139,12 @@ pub enum Member {
 }
 
 impl Member {
+    /// A plain method.
     pub const fn method(name: &'static str, length: u8, call: NativeFn) -> Member {
         Member::Method(Builtin::new(name, length, call))
     }
 
+    /// A method that the optimizer knows.
     pub const fn intrinsic(name: &'static str, length: u8, call: NativeFn, intrinsic: Intrinsic) -> Member {
         Member::Method(Builtin::new(name, length, call).intrinsic(intrinsic))
     }
@@ -141,6 +163,7 @@ impl Member {
         Member::Accessor { get: Builtin::new(name, 0, get).prefixed("get "), set: None }
     }
 
+    /// An accessor with both halves.
     pub const fn accessor(name: &'static str, get: NativeFn, set: NativeFn) -> Member {
         Member::Accessor {
             get: Builtin::new(name, 0, get).prefixed("get "),
@@ -158,6 +181,7 @@ impl Member {
         Member::Standard { name: "prototype", attributes: Attributes::empty(), id }
     }
 
+    /// The `Symbol.toStringTag`.
     pub const fn tag(text: &'static str) -> Member {
         Member::Text { name: "[Symbol.toStringTag]", attributes: Attributes::CONFIGURABLE, text }
     }
@@ -180,6 +204,7 @@ struct Recipe {
 trace_fields!(Recipe { realm });
 
 impl Vm {
+    /// The key for a [`Member`]'s name.
     pub fn member_key(&mut self, name: &str) -> Key {
         let symbol = name.strip_prefix("[Symbol.").and_then(|rest| self.symbols.named(rest.strip_suffix(']')?));
         symbol.unwrap_or_else(|| self.key(name))

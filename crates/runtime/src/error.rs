@@ -8,6 +8,7 @@ use crate::*;
 #[derive(Clone, Copy, Debug)]
 pub struct Thrown(());
 
+/// A value, or the sign that an exception is pending.
 pub type JsResult<T = Value> = Result<T, Thrown>;
 
 impl Thrown {
@@ -36,6 +37,7 @@ pub struct ErrorData {
 }
 
 impl ErrorData {
+    /// What `Error.stackTraceLimit` starts as.
     pub const DEFAULT_STACK_TRACE_LIMIT: usize = 10;
 }
 
@@ -52,6 +54,7 @@ fn refusal_bytes(refusal: &SyntaxError) -> usize {
 }
 
 impl Vm {
+    /// Makes the value the pending exception.
     pub fn throw(&mut self, value: impl Into<Value>) -> Thrown {
         self.exception = value.into();
         Thrown(())
@@ -121,6 +124,7 @@ impl Vm {
         limit.value()?.as_number().map(|limit| limit as usize)
     }
 
+    /// An error with the current stack.
     pub fn new_error(&mut self, prototype: Standard, message: &str) -> Gc<Instance<ErrorData>> {
         /// A message may quote a name of any length.
         const LONGEST: usize = 1 << 16;
@@ -131,6 +135,7 @@ impl Vm {
         error
     }
 
+    /// Throws a new error that inherits from `prototype`.
     #[cold]
     #[inline(never)]
     pub fn throw_error(&mut self, prototype: Standard, message: &str) -> Thrown {
@@ -138,36 +143,43 @@ impl Vm {
         self.throw(error)
     }
 
+    /// Throws a `TypeError`.
     #[cold]
     pub fn type_error(&mut self, message: impl AsRef<str>) -> Thrown {
         self.throw_error(Standard::TypeErrorPrototype, message.as_ref())
     }
 
+    /// Throws a `RangeError`.
     #[cold]
     pub fn range_error(&mut self, message: impl AsRef<str>) -> Thrown {
         self.throw_error(Standard::RangeErrorPrototype, message.as_ref())
     }
 
+    /// Throws a `ReferenceError`.
     #[cold]
     pub fn reference_error(&mut self, message: impl AsRef<str>) -> Thrown {
         self.throw_error(Standard::ReferenceErrorPrototype, message.as_ref())
     }
 
+    /// Throws a `SyntaxError`.
     #[cold]
     pub fn syntax_error(&mut self, message: impl AsRef<str>) -> Thrown {
         self.throw_error(Standard::SyntaxErrorPrototype, message.as_ref())
     }
 
+    /// Throws the `RangeError` of too deep a recursion.
     #[cold]
     pub fn stack_overflow(&mut self) -> Thrown {
         self.range_error("Maximum call stack size exceeded")
     }
 
+    /// Throws the `RangeError` of too long a string.
     #[cold]
     pub fn string_too_long(&mut self) -> Thrown {
         self.range_error("Invalid string length")
     }
 
+    /// Throws the `ReferenceError` of a binding that is used too early.
     #[cold]
     pub fn uninitialized_error(&mut self, name: Value) -> Thrown {
         self.reference_error(match self.describe(name).trim_matches('"') {

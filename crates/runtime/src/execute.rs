@@ -10,10 +10,13 @@ use crate::*;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Activation {
+    /// The function, with its feedback.
     pub context: Gc<Boxed<Context>>,
+    /// The first register.
     pub registers: *mut Value,
     /// The arguments, after the callee and `this`. Only instructions about `arguments` look at them.
     pub arguments: *const Value,
+    /// How many arguments were passed.
     pub argument_count: usize,
 }
 

@@ -15,12 +15,14 @@ pub struct Closure {
 }
 
 impl Closure {
+    /// The value as a closure, if it is one.
     #[inline(always)]
     pub fn of(value: Value) -> Option<Gc<Closure>> {
         // SAFETY: the kind says so.
         value.as_cell().filter(|cell| cell.kind() == Kind::Closure).map(|cell| unsafe { cell.cast() })
     }
 
+    /// As a plain object.
     #[inline(always)]
     pub fn object(closure: Gc<Closure>) -> Gc<Object> {
         // SAFETY: a closure starts with an object.
@@ -42,6 +44,7 @@ impl Env {
     /// Where the parent is, in bytes.
     pub const PARENT_OFFSET: i32 = layout::FIRST_VALUE;
 
+    /// Where a variable is in the cell, in bytes.
     #[inline]
     pub const fn offset(slot: EnvSlot) -> i32 {
         Env::PARENT_OFFSET + (slot.0 as i32 + 1) * size_of::<Value>() as i32
@@ -55,6 +58,7 @@ impl Env {
         Env(values)
     }
 
+    /// The value as an environment, if it is one.
     pub fn of(value: Value) -> Option<Env> {
         // SAFETY: the kind says so.
         value.as_cell().filter(|cell| cell.kind() == Kind::Values).map(|cell| Env(unsafe { cell.cast() }))
@@ -68,27 +72,32 @@ impl Env {
         Env(unsafe { value.assume() })
     }
 
+    /// As a register holds it.
     #[inline(always)]
     pub fn value(self) -> Value {
         Value::cell(self.0)
     }
 
+    /// The cell.
     #[inline(always)]
     pub fn values(self) -> Gc<Values> {
         self.0
     }
 
+    /// The environment around it, or `undefined`.
     #[inline(always)]
     pub fn parent(self) -> Value {
         // SAFETY: every environment has the link.
         unsafe { self.0.get_unchecked(0) }
     }
 
+    /// Reads a variable.
     #[inline]
     pub fn get(self, slot: EnvSlot) -> Value {
         self.0.get(slot.index() + 1)
     }
 
+    /// Writes a variable.
     #[inline]
     pub fn set(self, store: &mut Store, slot: EnvSlot, value: Value) {
         self.0.set(store, slot.index() + 1, value);
@@ -98,9 +107,13 @@ impl Env {
 /// The payload of a function made by `bind`.
 #[repr(C)]
 pub struct Bound {
+    /// The function that is called.
     pub target: Gc<Object>,
+    /// Its receiver.
     pub this: Value,
+    /// What goes before a call's own arguments.
     pub arguments: Gc<Values>,
+    /// Whether `new` may be used on it.
     pub constructs: bool,
 }
 
@@ -109,7 +122,9 @@ trace_fields!(Bound { target, this, arguments });
 /// The functions of an accessor property. Either may be `undefined`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Accessor {
+    /// A function, or `undefined`.
     pub getter: Value,
+    /// A function, or `undefined`.
     pub setter: Value,
 }
 
@@ -121,6 +136,7 @@ impl Accessor {
         Accessor { getter: pair.get(0), setter: pair.get(1) }
     }
 
+    /// The cell that a property's slot holds.
     #[inline]
     pub fn into_value(self, store: &mut Store) -> Value {
         Value::cell(store.new_values_from(&[self.getter, self.setter]))
@@ -128,6 +144,7 @@ impl Accessor {
 }
 
 impl Vm {
+    /// A function over `env`, which is an environment or `undefined`.
     #[inline(always)]
     pub fn new_closure(&mut self, context: Gc<Boxed<Context>>, env: Value) -> Gc<Closure> {
         let counted = &mut context.edit_untraced().closures;
@@ -142,6 +159,7 @@ impl Vm {
         }
     }
 
+    /// Whether `new` may be used on it.
     pub fn is_constructor(&self, value: Value) -> bool {
         let Some(object) = value.as_object() else { return false };
         if let Some(closure) = Closure::of(value) {

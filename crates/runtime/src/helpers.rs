@@ -28,14 +28,17 @@ pub enum Reach {
 
 macro_rules! helpers {
     ($($(#[$doc:meta])* $name:ident: $reach:ident |$vm:ident $(, $arg:ident: $ty:ty)*| -> $result:ty $body:block)*) => {
+        /// A function of the runtime that generated code calls.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        pub enum Helper { $($(#[$doc])* $name,)* }
+        pub enum Helper { $(#[doc = concat!("`", stringify!(($($arg: $ty),*) -> $result), "`\n")] $(#[$doc])* $name,)* }
 
         impl Helper {
+            /// The most that it may do.
             pub fn reach(self) -> Reach {
                 match self { $(Helper::$name => Reach::$reach,)* }
             }
 
+            /// Where its code is.
             pub fn address(self) -> usize {
                 match self {$(
                     Helper::$name => {

@@ -18,16 +18,27 @@ pub enum Intrinsic {
     Unary(extern "C" fn(f64) -> f64),
     /// Converts two arguments to numbers, and gives this function of them.
     Binary(extern "C" fn(f64, f64) -> f64),
+    /// `Math.abs`
     MathAbs,
+    /// `Math.ceil`
     MathCeil,
+    /// `Math.clz32`
     MathClz32,
+    /// `Math.floor`
     MathFloor,
+    /// `Math.fround`
     MathFround,
+    /// `Math.imul`
     MathImul,
+    /// `Math.max`
     MathMax,
+    /// `Math.min`
     MathMin,
+    /// `Math.round`
     MathRound,
+    /// `Math.sqrt`
     MathSqrt,
+    /// `Math.trunc`
     MathTrunc,
     /// A test that is false of anything but a number.
     NumberIs(NumberTest),
@@ -53,18 +64,25 @@ pub enum Intrinsic {
     StringAt,
     StringCodePointAt,
     StringCharAt,
+    /// `String.prototype.charCodeAt`
     StringCharCodeAt,
+    /// `String.fromCharCode`
     StringFromCharCode,
     ArrayAt,
     ArrayConstructor,
+    /// `Array.isArray`
     ArrayIsArray,
+    /// `Array.prototype.pop`
     ArrayPop,
+    /// `Array.prototype.push`
     ArrayPush,
     /// `Array.prototype.values`
     ArrayValues,
+    /// The `next` of an array's iterator.
     ArrayIteratorNext,
     /// The getter.
     TypedArrayLength,
+    /// `Function.prototype.apply`
     FunctionApply,
     FunctionBind,
     FunctionCall,
@@ -72,6 +90,7 @@ pub enum Intrinsic {
     FunctionHasInstance,
     /// `Promise.resolve`
     PromiseResolve,
+    /// `Promise.prototype.then`
     PromiseThen,
     /// Any constructor's `Symbol.species` getter.
     Species,

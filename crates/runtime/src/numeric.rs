@@ -1,34 +1,55 @@
 //! Arithmetic on numbers, shared by the interpreter, compiled code and constant folding.
 
+/// An arithmetic or bitwise operator with two operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum BinaryOp {
+    /// `+`
     Add,
+    /// `-`
     Sub,
+    /// `*`
     Mul,
+    /// `/`
     Div,
+    /// `%`
     Rem,
+    /// `**`
     Pow,
+    /// `&`
     BitAnd,
+    /// `|`
     BitOr,
+    /// `^`
     BitXor,
+    /// `<<`
     Shl,
+    /// `>>`
     Sar,
+    /// `>>>`
     Shr,
 }
 
+/// A numeric operation with one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(u8)]
 pub enum UnaryOp {
+    /// `-`
     Negate,
+    /// `~`
     BitNot,
+    /// Adds one.
     Increment,
+    /// Subtracts one.
     Decrement,
+    /// `+`
     ToNumber,
+    /// Converts to a number, unless it is a BigInt.
     ToNumeric,
 }
 
 impl BinaryOp {
+    /// Whether it works on 32-bit integers.
     pub fn is_bitwise(self) -> bool {
         use BinaryOp::*;
         matches!(self, BitAnd | BitOr | BitXor | Shl | Sar | Shr)
@@ -53,6 +74,7 @@ impl BinaryOp {
         }
     }
 
+    /// Applies it to two numbers.
     #[inline(always)]
     pub fn on_numbers(self, a: f64, b: f64) -> f64 {
         match self {
@@ -246,6 +268,7 @@ pub fn to_half(number: f64) -> u16 {
     half::f16::from_f64_const(f64::from_bits(number.to_bits() | sticky)).to_bits()
 }
 
+/// The number that a float of half precision stands for.
 #[inline]
 pub fn from_half(bits: u16) -> f64 {
     half::f16::from_bits(bits).to_f64()

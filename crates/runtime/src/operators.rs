@@ -7,6 +7,7 @@ use surmise_bytecode::Comparison;
 use crate::*;
 
 impl Vm {
+    /// Applies the operator to any two values.
     pub fn binary(&mut self, op: BinaryOp, mut a: Value, mut b: Value) -> JsResult {
         if let Some((a, b)) = a.as_bigint().zip(b.as_bigint()) {
             return self.bigint_binary(op, a, b);
@@ -27,6 +28,7 @@ impl Vm {
         }
     }
 
+    /// Applies the operation to any value.
     pub fn unary(&mut self, op: UnaryOp, value: Value) -> JsResult {
         let value = if op == UnaryOp::ToNumber { value } else { self.to_numeric(value)? };
         match value.as_bigint().filter(|_| op != UnaryOp::ToNumber) {
@@ -35,6 +37,7 @@ impl Vm {
         }
     }
 
+    /// Applies the comparison to any two values.
     pub fn compare(&mut self, op: Comparison, a: Value, b: Value) -> JsResult<bool> {
         Ok(match op {
             Comparison::Less => self.order(a, b)?.is_some_and(Ordering::is_lt),
@@ -73,6 +76,7 @@ impl Vm {
         })
     }
 
+    /// `a == b`
     pub fn loosely_equal(&mut self, a: Value, b: Value) -> JsResult<bool> {
         if a.is_nullish() || b.is_nullish() {
             Ok(a.is_nullish() && b.is_nullish())
@@ -112,6 +116,7 @@ impl Vm {
         self.same_value_zero(a, b) && is_negative_zero(a) == is_negative_zero(b)
     }
 
+    /// `value instanceof class`
     pub fn instance_of(&mut self, value: Value, class: Value) -> JsResult<bool> {
         let object =
             class.as_object().ok_or_else(|| self.type_error("Right-hand side of 'instanceof' is not an object"))?;
@@ -128,6 +133,7 @@ impl Vm {
         }
     }
 
+    /// `instanceof`, without asking `Symbol.hasInstance`.
     pub fn ordinary_has_instance(&mut self, class: Value, value: Value) -> JsResult<bool> {
         let Some(class) = class.as_object().filter(|class| class.kind().is_callable()) else { return Ok(false) };
         if class.kind() == Kind::Bound

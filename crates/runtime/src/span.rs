@@ -52,6 +52,7 @@ impl Element {
         Ok(Element::of_number(scalar, number))
     }
 
+    /// As a number or a BigInt.
     #[inline(always)]
     pub fn to_value(self, store: &mut Store, scalar: Scalar) -> Value {
         if !scalar.is_bigint() {
@@ -93,25 +94,30 @@ impl Span {
         Ok(Span { scalar, data: vm.new_bytes(size).data(), len })
     }
 
+    /// The type of its elements.
     #[inline(always)]
     pub fn scalar(self) -> Scalar {
         self.scalar
     }
 
+    /// The first element.
     #[inline(always)]
     pub fn data(self) -> *mut u8 {
         self.data
     }
 
+    /// In elements.
     #[inline(always)]
     pub fn len(self) -> usize {
         self.len
     }
 
+    /// Whether there are none.
     pub fn is_empty(self) -> bool {
         self.len == 0
     }
 
+    /// In bytes.
     #[inline(always)]
     pub fn byte_len(self) -> usize {
         self.len * self.scalar.bytes()
@@ -125,6 +131,7 @@ impl Span {
         Span { data: self.data.wrapping_add(start * self.scalar.bytes()), len, ..self }
     }
 
+    /// Without its first `count` elements.
     #[inline(always)]
     pub fn skip(self, count: usize) -> Span {
         self.clip(count..self.len)
@@ -147,6 +154,7 @@ impl Span {
         unsafe { std::slice::from_raw_parts_mut(self.data.cast(), self.byte_len() / size_of::<T>()) }
     }
 
+    /// One element, unless the index is out of range.
     #[inline(always)]
     pub fn element(self, index: usize) -> Option<Element> {
         let mut element = Element::default();
@@ -166,6 +174,7 @@ impl Span {
         }
     }
 
+    /// One element as a value, unless the index is out of range.
     #[inline(always)]
     pub fn get(self, store: &mut Store, index: usize) -> Option<Value> {
         self.element(index).map(|element| element.to_value(store, self.scalar))

@@ -27,6 +27,7 @@ pub struct Pins {
     shape_tables: Vec<Box<[i8]>>,
     #[expect(clippy::vec_box, reason = "code holds their addresses")]
     positions: Vec<Box<InlinedPosition>>,
+    /// Breaks when any promised fact stops being true.
     pub assumptions: Assumptions,
     /// What the code counts down at sites that have given up.
     pub countdown: Box<std::cell::Cell<u32>>,
@@ -59,11 +60,17 @@ pub struct Snapshot<'vm> {
 /// Where generated code finds parts of the machine that are not inside it.
 #[derive(Clone, Copy, Debug)]
 pub struct Addresses {
+    /// The word that polls test.
     pub interrupt: usize,
+    /// The byte that says that an assumption is broken.
     pub broken_flag: usize,
+    /// The shared cache for loads.
     pub load_cache: usize,
+    /// The shared cache for stores.
     pub store_cache: usize,
+    /// The counter of [`Pins::countdown`].
     pub countdown: usize,
+    /// Where a helper leaves a second result.
     pub second_result: usize,
 }
 
@@ -75,6 +82,7 @@ impl<'vm> Snapshot<'vm> {
         Snapshot { vm, pins, distrust_period: None }
     }
 
+    /// Ends the questions, and gives all that the answers rest on.
     pub fn finish(mut self) -> Pins {
         self.pins.values.sort_unstable_by_key(|value| value.bits());
         self.pins.values.dedup();
@@ -88,6 +96,7 @@ impl<'vm> Snapshot<'vm> {
         self.vm.is_about_to_stop()
     }
 
+    /// Where generated code finds the machine's parts.
     pub fn addresses(&self) -> Addresses {
         Addresses {
             interrupt: self.vm.interrupt.as_ptr() as usize,

@@ -11,17 +11,22 @@ use crate::{Known, Snapshot, Subject};
 /// The shapes that a site has met, commonest first.
 #[derive(Clone, Debug)]
 pub enum Profile {
+    /// None.
     NeverRan,
+    /// A few.
     Shapes(SmallVec<[ShapeId; 4]>),
     /// Many shapes, which all had the property themselves.
     OwnSlots,
+    /// Too many, with nothing in common.
     Generic,
 }
 
 /// A slot of the receiver, or of another object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Location {
+    /// `None` for the receiver.
     pub holder: Option<Known>,
+    /// Which of its slots.
     pub slot: Slot,
     /// What the slot can hold. A store must check that.
     pub types: Types,
@@ -30,16 +35,23 @@ pub struct Location {
 /// What a named access does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
+    /// Gives this value.
     Constant(Known),
+    /// Reads or overwrites a slot.
     Slot(Location),
     /// Calls this getter or setter.
     Call(Known),
     /// Calls the getter or setter of whichever pair is in the slot.
     CallPair(Location),
+    /// Reads an array's length.
     ArrayLength,
+    /// Reads a string's length.
     StringLength,
+    /// Adds the property.
     Add {
+        /// The new slot.
         location: Location,
+        /// The shape that the receiver moves to.
         next: ShapeId,
     },
 }
@@ -60,10 +72,12 @@ fn own_pair(entry: &Entry) -> Access {
 }
 
 impl Snapshot<'_> {
+    /// The shapes that a named access has met.
     pub fn profile(&mut self, subject: Subject, slot: PropertySlot) -> Profile {
         self.profile_of(subject.context().site(slot))
     }
 
+    /// The shapes that a computed access has met with its one name.
     pub fn keyed_name_profile(&mut self, subject: Subject, slot: KeyedSlot) -> Profile {
         self.profile_of(&subject.context().site(slot).named)
     }
@@ -264,6 +278,7 @@ impl Snapshot<'_> {
         names.into_iter().map(function_of).collect()
     }
 
+    /// How to read or write a global variable, if that can be relied on.
     pub fn global(&mut self, name: Known, writing: bool) -> Option<Access> {
         let (holder, _) = self.vm.global_binding(Key::of_name(name.present()?)?)?;
         let holder = self.known(holder.into());
@@ -278,6 +293,7 @@ impl Snapshot<'_> {
         Some(self.known(shape.prototype().map_or(Value::NULL, Value::from)))
     }
 
+    /// What kind of object has this shape; `None` for a primitive's.
     pub fn shape_kind(&self, id: ShapeId) -> Option<Kind> {
         (!id.is_primitive()).then(|| self.vm.shape(id).object_kind())
     }

@@ -57,22 +57,25 @@ use crate::place::{Place, Width};
 /// Where the code begins.
 #[derive(Clone, Debug)]
 pub enum Start {
+    /// At its beginning, from a call.
     Call,
     /// In a running frame, whose registers have these types at the moment.
     Replace {
+        /// Where the frame goes on.
         pc: Pc,
+        /// The live ones, with the types that they hold now.
         registers: Vec<(Reg, Types)>,
     },
     /// The same just after a `Resume`, as a [`ResumePoint`](surmise_runtime::coroutine::ResumePoint).
-    Resume {
-        pc: Pc,
-        registers: Vec<(Reg, Types)>,
-    },
+    Resume { pc: Pc, registers: Vec<(Reg, Types)> },
 }
 
+/// What to compile.
 #[derive(Clone, Debug)]
 pub struct Request {
+    /// The function, with its feedback.
     pub subject: Subject,
+    /// Where the code is entered.
     pub start: Start,
     /// The only closure that is expected to run the code.
     pub closure: Option<Known>,
@@ -80,17 +83,24 @@ pub struct Request {
     pub prunes: bool,
 }
 
+/// A call that was replaced with its callee's body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Inlining {
+    /// Where the call was.
     pub call: Origin,
+    /// What it called.
     pub callee: Subject,
     /// Why the call stays a call, if it does.
     pub refusal: Option<&'static str>,
 }
 
+/// What comes of [`build`].
 pub struct Built {
+    /// Ready to be lowered.
     pub graph: Graph,
+    /// The calls that it absorbed.
     pub inlined: Vec<Inlining>,
+    /// Where it had to stay generic.
     pub doubts: Doubts,
 }
 

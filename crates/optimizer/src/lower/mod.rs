@@ -43,6 +43,7 @@ pub struct Linkage {
 
 /// What must stay alive with the machine code.
 pub struct Lowered {
+    /// By the index that the code passes when it leaves.
     pub exits: Vec<Exit>,
     /// The code holds their addresses.
     pub instructions: Vec<Instr>,

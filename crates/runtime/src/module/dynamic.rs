@@ -20,7 +20,12 @@ impl Trace for Request {
 
 impl Vm {
     /// A promise for a module's namespace. The work is done in a job, so never in the middle of another evaluation.
-    pub(crate) fn import_module(&mut self, specifier: String, referrer: String, kind: ModuleKind) -> Gc<Instance<Promise>> {
+    pub(crate) fn import_module(
+        &mut self,
+        specifier: String,
+        referrer: String,
+        kind: ModuleKind,
+    ) -> Gc<Instance<Promise>> {
         self.heap.charge(specifier.len());
         let (promise, request) = (self.new_promise(), self.new_boxed(Request { specifier, referrer, kind }));
         self.enqueue(Reaction::new(import, [promise.into(), Value::cell(request)]), Ok(Value::UNDEFINED));

@@ -18,6 +18,7 @@ impl Vm {
         }
     }
 
+    /// `[[GetOwnProperty]]` as an ordinary object has it. It runs no JavaScript.
     #[inline(always)]
     pub fn ordinary_own_property(&mut self, object: Gc<Object>, key: Key) -> Option<OwnProperty> {
         if let Some(index) = key.as_index().filter(|_| object.indexing().is_readable()) {
@@ -32,6 +33,7 @@ impl Vm {
             .map(|property| OwnProperty { slot: object.slot(property.slot), attributes: property.attributes })
     }
 
+    /// `[[DefineOwnProperty]]` as an ordinary object has it.
     pub fn ordinary_define(&mut self, object: Gc<Object>, key: Key, descriptor: Descriptor) -> JsResult<bool> {
         if let Some(array) = object.as_array() {
             if key == self.names.length {
@@ -116,6 +118,7 @@ impl Vm {
         Ok(length)
     }
 
+    /// `[[Delete]]` as an ordinary object has it.
     pub fn ordinary_delete(&mut self, object: Gc<Object>, key: Key) -> bool {
         match self.ordinary_own_property(object, key) {
             None => return true,
@@ -132,6 +135,7 @@ impl Vm {
         true
     }
 
+    /// `[[OwnPropertyKeys]]` as an ordinary object has it.
     pub fn ordinary_own_keys(&mut self, object: Gc<Object>) -> JsResult<List<Key>> {
         self.reify(object);
         let mut keys = self.watched(|store| store.stored_keys(object))?;
@@ -143,6 +147,7 @@ impl Vm {
         Ok(keys)
     }
 
+    /// `[[SetPrototypeOf]]` as an ordinary object has it.
     pub fn ordinary_set_prototype(&mut self, object: Gc<Object>, prototype: Option<Gc<Object>>) -> bool {
         let shape = self.shape_of(object);
         if shape.prototype() == prototype {
@@ -158,6 +163,7 @@ impl Vm {
         true
     }
 
+    /// `[[PreventExtensions]]` as an ordinary object has it.
     pub fn ordinary_prevent_extensions(&mut self, object: Gc<Object>) {
         if self.shape_of(object).is_extensible() {
             self.reify(object);
@@ -190,6 +196,7 @@ impl Vm {
         Ok(Found::Nothing)
     }
 
+    /// `[[HasProperty]]` as an ordinary object has it.
     pub fn ordinary_has(&mut self, object: Gc<Object>, key: Key) -> JsResult<bool> {
         match self.search(object, key)? {
             Found::Exotic(next) => self.has_property(next, key),
@@ -197,6 +204,7 @@ impl Vm {
         }
     }
 
+    /// `[[Get]]` as an ordinary object has it.
     pub fn ordinary_get(&mut self, object: Gc<Object>, key: Key, receiver: Value) -> JsResult {
         match self.search(object, key)? {
             Found::Nothing => Ok(Value::UNDEFINED),
@@ -205,6 +213,7 @@ impl Vm {
         }
     }
 
+    /// `[[Set]]` as an ordinary object has it.
     pub fn ordinary_set(&mut self, object: Gc<Object>, key: Key, value: Value, receiver: Value) -> JsResult<bool> {
         match self.search(object, key)? {
             Found::Exotic(next) => return exotic::methods(next).set(self, next, key, value, receiver),

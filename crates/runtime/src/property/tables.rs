@@ -24,6 +24,7 @@ impl Trace for SlotTables {
 }
 
 impl Vm {
+    /// The engine's table from shape to slot for one name.
     pub fn slot_table(&mut self, key: Key, writing: bool) -> Rc<SlotTable> {
         self.state::<SlotTables>().0.entry((key, writing)).or_insert_with(SlotTable::new).clone()
     }
