@@ -67,7 +67,12 @@ pub enum Start {
         registers: Vec<(Reg, Types)>,
     },
     /// The same just after a `Resume`, as a [`ResumePoint`](surmise_runtime::coroutine::ResumePoint).
-    Resume { pc: Pc, registers: Vec<(Reg, Types)> },
+    Resume {
+        /// Where the coroutine goes on.
+        pc: Pc,
+        /// The live ones, with the types that they hold now.
+        registers: Vec<(Reg, Types)>,
+    },
 }
 
 /// What to compile.

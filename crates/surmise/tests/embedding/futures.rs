@@ -132,7 +132,10 @@ async fn limits_end_waits_and_drop_futures() -> Result<()> {
 async fn timers_and_futures_share_one_loop() -> Result<()> {
     let engine = surmise::builder().stress_gc(true).web_globals().build();
     engine.register_async("sleep", || tokio::time::sleep(Duration::from_millis(1)))?;
-    text(&engine, "var log = []; setTimeout(async () => { log.push(1); await sleep(); setTimeout(() => log.push(2)) })");
+    text(
+        &engine,
+        "var log = []; setTimeout(async () => { log.push(1); await sleep(); setTimeout(() => log.push(2)) })",
+    );
     engine.finish_jobs_async().await?;
     assert_eq!(text(&engine, "log"), "1,2");
     Ok(())
