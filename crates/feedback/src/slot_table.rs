@@ -24,6 +24,7 @@ impl SlotTable {
         slot.offset() + SlotTable::BIAS + usize::from(!slot.is_inline())
     }
 
+    /// Records where objects of this shape have the property.
     pub fn insert(&self, shape: ShapeId, slot: Slot) {
         let entry = u16::try_from(SlotTable::entry(slot));
         if let Some((line, entry)) = self.0.get(shape.0 as usize).zip(entry.ok()) {

@@ -39,21 +39,25 @@ pub struct ShortInt {
 }
 
 impl ShortInt {
+    /// From a sign and a size.
     #[inline(always)]
     pub fn new(negative: bool, magnitude: u128) -> ShortInt {
         ShortInt { negative: negative && magnitude != 0, magnitude }
     }
 
+    /// Whether it is below zero.
     #[inline(always)]
     pub fn is_negative(self) -> bool {
         self.negative
     }
 
+    /// Its size, without the sign.
     #[inline(always)]
     pub fn magnitude(self) -> u128 {
         self.magnitude
     }
 
+    /// The integer, if it fits.
     #[inline(always)]
     pub fn to_i128(self) -> Option<i128> {
         if self.negative { 0i128.checked_sub_unsigned(self.magnitude) } else { self.magnitude.try_into().ok() }
@@ -90,6 +94,7 @@ impl Gc<BigInt> {
         }
     }
 
+    /// Whether it is `0n`.
     #[inline]
     pub fn is_zero(self) -> bool {
         self.short().is_some_and(|short| short.magnitude == 0)
@@ -105,6 +110,7 @@ impl Gc<BigInt> {
         if self.header.extra.get() & NEGATIVE == 0 { low } else { low.wrapping_neg() }
     }
 
+    /// Compares the two integers.
     #[inline]
     pub fn order(self, other: Gc<BigInt>) -> Ordering {
         match self.short().zip(other.short()) {
@@ -130,6 +136,7 @@ fn as_bigint<T>(cell: Gc<Boxed<T>>, flags: u8) -> Gc<BigInt> {
 }
 
 impl Store {
+    /// A BigInt from a machine integer.
     #[inline(always)]
     pub fn new_short_bigint(&mut self, value: impl Into<ShortInt>) -> Gc<BigInt> {
         let ShortInt { negative, magnitude } = value.into();
@@ -137,6 +144,7 @@ impl Store {
         as_bigint(cell, if negative { NEGATIVE } else { 0 })
     }
 
+    /// Moves a BigInt into a cell.
     pub fn new_bigint(&mut self, value: Big) -> Gc<BigInt> {
         let negative = value.sign() == Sign::Minus;
         if let Ok(magnitude) = u128::try_from(value.magnitude()) {

@@ -31,6 +31,7 @@ pub enum Kind {
     Instance,
     /// An instance whose payload starts with a `View` that fast paths may trust, as they do a typed array's.
     DataView,
+    /// The wrapper of a string.
     StringObject,
     /// An `arguments` object that aliases the parameters.
     MappedArguments,

@@ -35,6 +35,7 @@ pub enum Indexing {
     Sealed,
     /// A frozen array of anything.
     Frozen,
+    /// A typed array whose elements can be reached directly.
     Int8Array,
     /// A typed array whose elements can be reached directly.
     Uint8Array,
@@ -120,6 +121,7 @@ impl Indexing {
         }
     }
 
+    /// Whether elements may be among the properties.
     #[inline]
     pub fn may_be_sparse(self) -> bool {
         matches!(self, Indexing::Exotic | Indexing::Sparse)

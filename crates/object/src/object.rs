@@ -306,6 +306,7 @@ impl Store {
         taken
     }
 
+    /// Changes the prototype, without the checks that the language asks for.
     pub fn replace_prototype(&mut self, object: Gc<Object>, prototype: Option<Gc<Object>>) {
         let shape = self.shape_of(object);
         if shape.is_dictionary() {

@@ -248,6 +248,7 @@ impl Value {
         (!self.is_hole()).then_some(self)
     }
 
+    /// The object, if it is one.
     #[inline(always)]
     pub fn as_object(self) -> Option<Gc<Object>> {
         self.of_kind(Kind::is_object)

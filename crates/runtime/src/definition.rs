@@ -159,6 +159,7 @@ impl Member {
         Member::Accessor { get: Builtin::new(name, 0, get).prefixed("get ").intrinsic(intrinsic), set: None }
     }
 
+    /// An accessor that can only be read.
     pub const fn getter(name: &'static str, get: NativeFn) -> Member {
         Member::Accessor { get: Builtin::new(name, 0, get).prefixed("get "), set: None }
     }

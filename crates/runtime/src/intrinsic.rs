@@ -5,9 +5,13 @@ use crate::{Scalar, Shortcut};
 /// What `isNaN` and its kin ask of a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NumberTest {
+    /// Whether it is `NaN`.
     NaN,
+    /// Whether it is neither infinite nor `NaN`.
     Finite,
+    /// Whether it is whole.
     Integer,
+    /// Whether it is whole, and no other whole number rounds to it.
     SafeInteger,
 }
 
@@ -54,21 +58,29 @@ pub enum Intrinsic {
     Shortcut(Shortcut),
     /// `Object.hasOwn`
     HasOwn,
+    /// `Object.prototype.hasOwnProperty`
     HasOwnProperty,
     /// `Object.is`
     SameValue(Shortcut),
+    /// The method of `DataView` that reads this type.
     DataViewGet(Scalar),
+    /// The method of `DataView` that writes this type.
     DataViewSet(Scalar),
     /// The getter of `byteLength`.
     DataViewLength,
+    /// `String.prototype.at`
     StringAt,
+    /// `String.prototype.codePointAt`
     StringCodePointAt,
+    /// `String.prototype.charAt`
     StringCharAt,
     /// `String.prototype.charCodeAt`
     StringCharCodeAt,
     /// `String.fromCharCode`
     StringFromCharCode,
+    /// `Array.prototype.at`
     ArrayAt,
+    /// `Array`
     ArrayConstructor,
     /// `Array.isArray`
     ArrayIsArray,
@@ -84,7 +96,9 @@ pub enum Intrinsic {
     TypedArrayLength,
     /// `Function.prototype.apply`
     FunctionApply,
+    /// `Function.prototype.bind`
     FunctionBind,
+    /// `Function.prototype.call`
     FunctionCall,
     /// `Function.prototype[Symbol.hasInstance]`
     FunctionHasInstance,

@@ -105,6 +105,7 @@ impl UnaryOp {
         }
     }
 
+    /// Applies it to a number.
     pub fn on_number(self, number: f64) -> f64 {
         match self {
             UnaryOp::Negate => -number,
