@@ -58,9 +58,9 @@ const SMALL: Size = Size {
 };
 
 const SIZES: [(u32, Size); 4] = [
-    (182, SMALL),
-    (12, Size { functions: &[1, 2], statements: &[3, 4, 5], nodes: 120, phases: &[1, 2, 3], ..SMALL }),
-    (5, Size { functions: &[1, 2, 3], phases: &[1, 2, 3], has_long_phases: true, ..SMALL }),
+    (382, SMALL),
+    (10, Size { functions: &[1, 2], statements: &[3, 4, 5], nodes: 120, phases: &[1, 2, 3], ..SMALL }),
+    (7, Size { functions: &[1, 2, 3], phases: &[1, 2, 3], has_long_phases: true, ..SMALL }),
     (1, Size { functions: &[2, 3], statements: &[6, 9], nesting: 4, nodes: 300, phases: &[3, 5], ..SMALL }),
 ];
 
