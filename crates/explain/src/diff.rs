@@ -30,18 +30,22 @@ pub struct Diff {
 /// One function in two runs. Each pair has the first run's, and then the second's.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FunctionChange {
+    /// Where it starts.
     pub places: [Place; 2],
+    /// At the end of each run.
     pub tiers: [Tier; 2],
     /// How often it lost its code.
     pub deopts: [u32; 2],
     /// `None` if it did not run for long enough to tell.
     pub speed: Option<Speed>,
+    /// Those whose state differs.
     pub sites: Vec<SiteChange>,
 }
 
 /// A function's own time in two runs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Speed {
+    /// In the reports' unit.
     pub times: [f64; 2],
     /// They are for one call, and not for all together.
     pub per_call: bool,
@@ -52,7 +56,9 @@ pub struct Speed {
 pub struct SiteChange {
     /// In the second run.
     pub place: Place,
+    /// As [`Site::label`] gives it.
     pub label: String,
+    /// At the end of each run.
     pub states: [State; 2],
     /// How many shapes, targets, keys or types it met.
     pub cases: [usize; 2],

@@ -42,6 +42,7 @@ records! {
         pub total: f64,
         /// The end of the scale on which `at` places things.
         pub duration: f64,
+        /// Time that belongs to no function.
         pub engine: EngineTimes,
         /// Worst first. Empty if there is nothing to fix.
         pub findings: Vec<Finding>,
@@ -57,7 +58,9 @@ records! {
 
     /// Time that belongs to no function.
     pub struct EngineTimes {
+        /// Turning source text into bytecode.
         pub parsing: f64,
+        /// Collecting garbage.
         pub collecting: f64,
         /// Without what the background thread does.
         pub optimizing: f64,
@@ -65,11 +68,14 @@ records! {
         pub outside: f64,
     }
 
-    /// A position, after source maps. Both numbers count from 1, and columns are in UTF-16 units.
+    /// A position, after source maps.
     #[derive(Eq, Hash)]
     pub struct Place {
+        /// As the host or the source map names it.
         pub file: Text,
+        /// Counted from 1.
         pub line: u32,
+        /// Counted from 1, in UTF-16 units.
         pub column: u32,
         /// The name of the function that holds it.
         pub function: Text,
@@ -77,31 +83,41 @@ records! {
 
     /// Something that loses time, and what to do about it.
     pub struct Finding {
+        /// The pattern that it is.
         pub cause: Cause,
         /// An index into the report's functions.
         pub function: usize,
+        /// The line to change.
         pub place: Place,
         /// The time at the sites concerned, or in the interpreter for want of code. Only part of it can be saved.
         pub time: f64,
+        /// What is wrong, without a full stop.
         pub problem: String,
+        /// A sentence on what to do.
         pub advice: String,
     }
 
     /// A function with one set of feedback.
     pub struct Function {
+        /// `<anonymous>` if it has none, and `<top level>` for a whole script.
         pub name: Text,
+        /// Where it is written.
         pub file: Text,
+        /// Where it starts.
         pub line: u32,
+        /// Where it starts on that line.
         pub column: u32,
         /// Whose feedback this is, unless it is shared by all closures and callers.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub feedback: Option<Privacy>,
         /// At the end of the run.
         pub tier: Tier,
+        /// Its own time, by tier.
         pub time: TierTimes,
         /// An estimate, where there is one.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub calls: Option<u64>,
+        /// What happened to it, in order.
         pub history: Vec<Step>,
         /// Why it never had machine code, if it never did.
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -117,6 +133,7 @@ records! {
 
     /// Feedback that is private to one closure, or to one call.
     pub struct Privacy {
+        /// The call that it belongs to; `None` if it is a closure's.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub call: Option<Place>,
     }
@@ -124,7 +141,9 @@ records! {
     /// A function's own time, without that of the scripts that it calls.
     #[derive(Copy)]
     pub struct TierTimes {
+        /// In the interpreter.
         pub interpreted: f64,
+        /// In machine code of its own.
         pub optimized: f64,
         /// Optimized, as part of another function.
         pub inlined: f64,
@@ -134,7 +153,9 @@ records! {
 
     /// An entry of a function's history.
     pub struct Step {
+        /// On the scale of the report's duration.
         pub at: f64,
+        /// What happened.
         pub event: StepKind,
         /// The rest of the sentence that starts with the event.
         #[serde(skip_serializing_if = "String::is_empty")]
@@ -143,10 +164,13 @@ records! {
 
     /// A line of source, or the part of a long one that matters.
     pub struct Line {
+        /// Its number.
         pub line: u32,
         /// That of the text's first character.
         pub column: u32,
+        /// Without its end.
         pub text: Text,
+        /// The function's own time there.
         #[serde(skip_serializing_if = "is_default")]
         pub time: f64,
     }
@@ -156,8 +180,11 @@ records! {
         /// Only where a source map leads to another file than the function's.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub file: Option<Text>,
+        /// Counted from 1.
         pub line: u32,
+        /// Counted from 1.
         pub column: u32,
+        /// What it does.
         pub kind: SiteKind,
         /// At the end of the run.
         pub state: State,
@@ -169,6 +196,7 @@ records! {
         /// It had given up, was profiled again, and has been narrow since.
         #[serde(skip_serializing_if = "is_default")]
         pub recovered: bool,
+        /// Without that of the scripts that it calls.
         pub time: f64,
         /// About how often it ran.
         pub count: u64,
@@ -184,19 +212,23 @@ records! {
         /// How often something came that is not among the cases.
         #[serde(skip_serializing_if = "is_default")]
         pub unlisted: u64,
+        /// The text around it, if the source is known.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub source: Option<Line>,
     }
 
     /// One shape, callee, key or kind of array that a site has met.
     pub struct Case {
+        /// What it is.
         pub kind: CaseKind,
         /// Such as `{x: int32, y: int32}`.
         pub text: Text,
+        /// About how often it came.
         pub count: u64,
         /// An index into the report's shapes.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub shape: Option<usize>,
+        /// A shape's, such as `Point.prototype`.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub prototype: Option<Text>,
         /// Where the first object got the shape, or where the function is written.
@@ -218,32 +250,41 @@ records! {
 
     /// One way in which two shapes differ.
     pub struct Difference {
+        /// Which way it is.
         pub kind: DifferenceKind,
+        /// With the fields concerned.
         pub text: String,
     }
 
     /// The exits from a function's code that had one cause.
     pub struct Deopt {
+        /// Where the code gave up.
         pub file: Text,
+        /// Counted from 1.
         pub line: u32,
+        /// Counted from 1.
         pub column: u32,
         /// The function that holds the position. It differs from the one that lists this if it was inlined.
         pub function: Text,
         /// The calls through which it was inlined, innermost first.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         pub inlined_at: Vec<Place>,
+        /// The kind of guard that failed.
         pub reason: String,
+        /// What the code was made for.
         pub expected: String,
         /// Empty if it is not known.
         pub actual: String,
         /// Where the program broke what the code had assumed.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub broken_at: Option<Place>,
+        /// Whether it keeps happening.
         pub kind: DeoptKind,
         /// How often code was discarded for it.
         pub count: u32,
         /// The first time.
         pub at: f64,
+        /// The text around the position, if the source is known.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub source: Option<Line>,
     }
@@ -264,6 +305,7 @@ records! {
         /// The field was assigned to an object that a literal or a constructor had finished.
         #[serde(skip_serializing_if = "is_default")]
         pub added_later: bool,
+        /// Where the first object got it.
         #[serde(skip_serializing_if = "Option::is_none")]
         pub created: Option<Place>,
         /// Where the field stopped holding only int32s.
@@ -275,6 +317,7 @@ records! {
 words! {
     /// What a report's times count.
     pub enum Unit {
+        /// Elapsed time.
         #[default]
         Milliseconds = "ms",
         /// Instructions, weighted by their tier, which are the same on every run.
@@ -283,6 +326,7 @@ words! {
 
     /// What runs a function.
     pub enum Tier {
+        /// It has no valid machine code.
         #[default]
         Interpreted = "interpreted",
         /// On its own, or inlined in a caller.
@@ -291,8 +335,10 @@ words! {
 
     /// How many cases a site is prepared for.
     pub enum State {
+        /// One.
         #[default]
         Monomorphic = "monomorphic",
+        /// A few.
         Polymorphic = "polymorphic",
         /// More than it keeps track of.
         Megamorphic = "megamorphic",
@@ -300,41 +346,64 @@ words! {
 
     /// What a site does.
     pub enum SiteKind {
+        /// `a.b`
         #[default]
         Load = "load",
+        /// `a.b = c`
         Store = "store",
+        /// `a[b]`, or a private name.
         KeyedLoad = "keyed-load",
+        /// `a[b] = c`
         KeyedStore = "keyed-store",
+        /// `a in b`
         In = "in",
+        /// `f()`
         Call = "call",
+        /// `new F`
         New = "new",
+        /// `a instanceof F`
         InstanceOf = "instanceof",
+        /// `a + b`, `-a`, `a++` and the like.
         Arithmetic = "arithmetic",
+        /// `a < b`, `a === b` and the like.
         Comparison = "comparison",
     }
 
     /// What a case is.
     pub enum CaseKind {
+        /// An object's shape.
         #[default]
         Shape = "shape",
+        /// The type of a value that is no object.
         Primitive = "primitive",
+        /// A kind of array.
         Elements = "elements",
+        /// A computed name.
         Key = "key",
+        /// A callee that is written in JavaScript.
         Function = "function",
+        /// Any other callee.
         Native = "native",
     }
 
     /// How a shape differs from another.
     pub enum DifferenceKind {
+        /// Fields that both have are in another order.
         #[default]
         Order = "order",
+        /// It has a field that the other lacks.
         ExtraField = "extra-field",
+        /// It lacks a field that the other has.
         MissingField = "missing-field",
+        /// A field was assigned to a finished object.
         AddedLater = "added-later",
         /// A field holds fractions in one, and only int32s in the other.
         Fraction = "fraction",
+        /// A field holds another type.
         FieldType = "field-type",
+        /// It has another prototype.
         Prototype = "prototype",
+        /// One of the two is a dictionary.
         Dictionary = "dictionary",
         /// The same fields, in objects that were made or restricted in different ways.
         Construction = "construction",
@@ -342,16 +411,22 @@ words! {
 
     /// What happened to a function.
     pub enum StepKind {
+        /// It ran for the first time.
         #[default]
         Interpreted = "interpreted",
+        /// It got machine code for its calls.
         Optimized = "optimized",
         /// A running loop moved into machine code.
         Osr = "entered by OSR",
+        /// It became part of a caller's code.
         Inlined = "inlined",
+        /// Its code was discarded.
         Deoptimized = "deoptimized",
+        /// It must wait to be compiled again.
         BackedOff = "backed off",
         /// A compilation was given up.
         Refused = "not compiled",
+        /// A closure or a call got feedback of its own.
         PrivateFeedback = "given private feedback",
         /// A site that had given up has settled.
         Recovered = "profiled again",
@@ -362,17 +437,24 @@ words! {
         /// The engine has learned from it.
         #[default]
         WarmUp = "warm-up",
+        /// It has cost the function its code again and again.
         Thrashing = "thrashing",
     }
 
     /// What a finding is about.
     pub enum Cause {
+        /// A property site meets many shapes.
         #[default]
         Shapes = "shapes",
+        /// A computed key is one of a few names.
         Keys = "keys",
+        /// A call has more targets than can be inlined.
         Targets = "targets",
+        /// Arithmetic meets more than numbers.
         Types = "types",
+        /// A function keeps losing its code.
         Thrashing = "thrashing",
+        /// A hot function cannot be compiled.
         NotOptimized = "not-optimized",
     }
 }

@@ -1,5 +1,6 @@
 //! The command, as a shell sees it.
 
+mod explain;
 mod input;
 #[cfg(unix)]
 mod terminal;

@@ -9,7 +9,7 @@ use surmise_events::{CacheState, ContextId, Met, ShapeIndex, TierTimes, ValueTyp
 use surmise_feedback::PropertySite;
 
 use super::contexts::Spot;
-use super::reading::{Probe, Reading, elements_name, value_types};
+use super::reading::{Probe, elements_name, value_types};
 use super::{MarkId, Observer, Place};
 use crate::*;
 
@@ -261,9 +261,10 @@ impl Observer {
         self.marker.countdown.store(self.pace.interval as i32, Ordering::Relaxed);
 
         let Some(booking) = self.booking(Spot::of(position), Tier::Interpreted, None, Some(vm)) else { return };
-        let thing = Probe::of(instr)
-            .filter(|_| Reading::of(&context, instr).is_some_and(|reading| reading.state != CacheState::Uninitialized))
-            .and_then(|(_, probe)| self.thing(vm, &context, probe, registers(probe.subject(&context)?)));
+        // A keyed site does not know what tells its cases apart until it has run.
+        let is_ready = |probe: &Probe| !matches!(*probe, Probe::Keyed { slot, .. } if context.site(slot).state() == CacheState::Uninitialized);
+        let probe = Probe::of(instr).map(|site| site.1).filter(is_ready);
+        let thing = probe.and_then(|probe| self.thing(vm, &context, probe, registers(probe.subject(&context)?)));
         self.count(booking, count, steps::INTERPRETED);
         if let Some(thing) = thing {
             self.meet(booking, thing, count, |observer| observer.caller_on_stack(vm, booking));
