@@ -10,7 +10,7 @@ use crate::sources::{ReadFile, Sources};
 use crate::*;
 
 /// How many of the busiest functions come with their source. So does any that thrashes.
-const ANNOTATED: usize = 200;
+const ANNOTATED: usize = 100;
 /// Of a longer function, only the start and the lines near something of interest are kept.
 const WHOLE_LINES: u32 = 120;
 const NEAR: u32 = 2;

@@ -26,13 +26,13 @@ const ORIGINALS: [&str; 12] =
 pub struct File<'a> {
     pub name: Text,
     text: Cow<'a, str>,
-    lines: OnceCell<Vec<Range<usize>>>,
+    lines: OnceCell<Vec<Range<u32>>>,
     /// The long lines that have been cut, in UTF-16.
     wide: HashMap<u32, Vec<u16>>,
 }
 
-fn find_lines(text: &str) -> Vec<Range<usize>> {
-    let (bytes, mut lines, mut start) = (text.as_bytes(), Vec::new(), 0);
+fn find_lines(text: &str) -> Vec<Range<u32>> {
+    let (bytes, mut lines, mut start) = (text.as_bytes(), Vec::with_capacity(text.len() / 32), 0);
     for at in memchr::memchr3_iter(b'\n', b'\r', 0xE2, bytes) {
         let length = match bytes[at..] {
             _ if at < start => continue,
@@ -41,9 +41,9 @@ fn find_lines(text: &str) -> Vec<Range<usize>> {
             [0xE2, ..] => continue,
             _ => 1,
         };
-        lines.push(std::mem::replace(&mut start, at + length)..at);
+        lines.push(std::mem::replace(&mut start, at + length) as u32..at as u32);
     }
-    lines.push(start..bytes.len());
+    lines.push(start as u32..bytes.len() as u32);
     lines
 }
 
@@ -55,7 +55,7 @@ impl<'a> File<'a> {
     /// The whole line if it has at most `width` units, and otherwise that many from a little before `column`.
     pub fn line(&mut self, line: u32, column: u32, width: usize) -> Option<Line> {
         let range = self.lines.get_or_init(|| find_lines(&self.text)).get(line.checked_sub(1)? as usize)?;
-        let text = Some(&self.text[range.clone()]).filter(|_| !self.text.is_empty())?;
+        let text = self.text.get(range.start as usize..range.end as usize).filter(|_| !self.text.is_empty())?;
         if text.len() <= width {
             return Some(Line { line, column: 1, text: text.into(), time: 0.0 });
         }

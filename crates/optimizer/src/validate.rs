@@ -43,7 +43,7 @@ struct Validator<'a> {
     passed: Passed,
 }
 
-fn successors(terminator: &Terminator) -> Vec<BlockId> {
+pub(crate) fn successors(terminator: &Terminator) -> Vec<BlockId> {
     match *terminator {
         Terminator::Jump(target, _) => vec![target],
         Terminator::Branch(_, yes, no) => vec![yes, no],

@@ -1,18 +1,20 @@
 //! The stores and counters with which the code of an observed engine says where it is.
 //!
 //! A store for each instruction would cost too much. The marker is exact at varied sites and at calls, and elsewhere
-//! names an earlier instruction of the same function and block.
+//! names an earlier instruction of the same function, and unless marks are coarse, of the same block.
 
 use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::{InstBuilder, types};
+use hashbrown::HashMap;
 use surmise_runtime::helpers::Helper;
 use surmise_runtime::{OptimizedFrame, Value, Vm};
 
 use super::{Lowering, WORD};
 use crate::ir::*;
 use crate::marks::Placed;
+use crate::validate::successors;
 
 #[derive(Default)]
 pub(super) struct Marking {
@@ -22,6 +24,8 @@ pub(super) struct Marking {
     current: Option<Placed>,
     /// What the marker is known to hold.
     shown: Option<Placed>,
+    /// What it holds at the start of a block, by all the ways in that have been lowered.
+    inherited: HashMap<BlockId, Option<Placed>>,
 }
 
 impl Marking {
@@ -29,7 +33,22 @@ impl Marking {
         let mut ahead = graph.marks.placed.clone();
         ahead.sort_by_key(|placed| placed.block);
         ahead.reverse();
-        Marking { ahead, ..Marking::default() }
+        let mut inherited = HashMap::new();
+        for (index, block) in graph.blocks.iter().enumerate().filter(|_| graph.marks.marker.is_some()) {
+            let backwards = successors(&block.terminator).into_iter().filter(|target| target.index() <= index);
+            inherited.extend(backwards.map(|target| (target, None)));
+        }
+        Marking { ahead, inherited, ..Marking::default() }
+    }
+
+    /// Passes a coarse mark on to the blocks that follow, and moves to the next block.
+    fn leave(&mut self, block: usize, terminator: &Terminator) {
+        let shown = self.shown.filter(|shown| shown.mark.is_coarse && shown.mark.countdown.is_none());
+        for target in successors(terminator) {
+            let known = self.inherited.entry(target).or_insert(shown);
+            known.take_if(|known| shown.is_none_or(|shown| shown.caller != known.caller));
+        }
+        (self.current, self.shown) = (None, self.inherited.remove(&BlockId(block as u32 + 1)).flatten());
     }
 }
 
@@ -42,7 +61,8 @@ impl Lowering<'_> {
             self.count(placed);
             self.marking.current = Some(placed);
         }
-        let terminator = node.is_none().then(|| &self.graph.blocks[block].terminator);
+        let graph = self.graph;
+        let terminator = node.is_none().then(|| &graph.blocks[block].terminator);
         let calls_out = node.is_some_and(|node| self.graph[node].op.effects().site.is_some());
         let word = match (terminator, self.marking.current) {
             (Some(Terminator::Return(_)), _) => Some(0),
@@ -60,8 +80,8 @@ impl Lowering<'_> {
             let (word, marker) = (self.word(word), self.word(marker as u64));
             self.write(word, marker, 0);
         }
-        self.marking.shown.take_if(|_| calls_out || node.is_none());
-        self.marking.current.take_if(|_| node.is_none());
+        self.marking.shown.take_if(|_| calls_out);
+        terminator.inspect(|terminator| self.marking.leave(block, terminator));
     }
 
     fn count(&mut self, placed: Placed) {

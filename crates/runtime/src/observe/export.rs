@@ -94,12 +94,20 @@ impl Observer {
         })
     }
 
-    fn function_profile(&mut self, vm: &mut Vm, id: ContextId, is_optimized: bool) -> Option<FunctionProfile> {
+    fn function_profile(
+        &mut self,
+        vm: &mut Vm,
+        id: ContextId,
+        is_optimized: bool,
+        is_whole: bool,
+    ) -> Option<FunctionProfile> {
         let (record, scale) = (&self.contexts[id], self.tick_scale());
         let (template, function) = (record.template()?, record.function()?);
-        let has_run = |&pc: &Pc| record.reading(pc).is_some_and(|reading| reading.state != CacheState::Uninitialized);
+        // Any site that has been sampled is listed as well.
+        let least = if is_whole { CacheState::Monomorphic } else { CacheState::Polymorphic };
+        let is_listed = |&pc: &Pc| record.reading(pc).is_some_and(|reading| reading.state >= least);
         let mut times: BTreeMap<_, u64> =
-            (0..function.code.len() as u32).map(Pc).filter(has_run).map(|pc| ((pc, None), 0)).collect();
+            (0..function.code.len() as u32).map(Pc).filter(is_listed).map(|pc| ((pc, None), 0)).collect();
         let mut time = TierTimes::default();
         for (&key, tally) in &record.tallies {
             time += self.time_of(tally, scale);
@@ -127,8 +135,8 @@ impl Observer {
         Some(profile)
     }
 
-    /// The functions to list, and how many others there are with their time.
-    fn busiest(&self) -> (Vec<ContextId>, (usize, u64)) {
+    /// The functions to list, how many others there are with their time, and whether the program is small.
+    fn busiest(&self) -> (Vec<ContextId>, (usize, u64), bool) {
         let scale = self.tick_scale();
         let weigh = |id| {
             let tallies = || self.contexts[id].tallies.values();
@@ -152,7 +160,7 @@ impl Observer {
                 None => omitted = (omitted.0 + 1, omitted.1 + time),
             }
         }
-        (listed, omitted)
+        (listed, omitted, is_small)
     }
 
     fn sources(&self) -> Vec<SourceText> {
@@ -172,7 +180,8 @@ impl Observer {
     fn observation(&mut self, vm: &mut Vm, only: Option<Gc<Closure>>) -> Observation {
         self.book_ticks(vm);
         self.book_runs();
-        let (listed, omitted) = only.map_or_else(|| self.busiest(), |closure| (self.contexts_of(closure), (0, 0)));
+        let (listed, omitted, is_whole) =
+            only.map_or_else(|| self.busiest(), |closure| (self.contexts_of(closure), (0, 0), true));
         let (scale, duration) = (self.tick_scale(), self.now());
         let Overhead { parsing, collecting, optimizing, outside } = self.overhead;
         let [parsing, collecting, optimizing, outside] = [parsing, collecting, optimizing, outside].map(scale);
@@ -184,7 +193,7 @@ impl Observer {
             overhead: Overhead { parsing, collecting, optimizing, outside },
             functions: listed
                 .into_iter()
-                .filter_map(|id| self.function_profile(vm, id, optimized.contains(&id)))
+                .filter_map(|id| self.function_profile(vm, id, optimized.contains(&id), is_whole))
                 .collect(),
             omitted,
             shapes: self.shape_profiles(),

@@ -13,6 +13,10 @@ use crate::*;
 
 /// Code that is compiled after this many instructions goes unmarked.
 const MAX_MARKED: usize = 4 << 20;
+/// Marks make code slower to compile, which a large program feels. After this many it gets only the essential ones.
+const FINELY_MARKED: usize = 10_000;
+/// Its varied sites are then sampled as if they had already run this often.
+const HEAD_START: u64 = 1000;
 
 /// One copy of an instruction in optimized code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,6 +33,8 @@ pub struct Mark {
     pub id: MarkId,
     /// What the marker holds while it runs.
     pub word: u64,
+    /// Unless it is a call or a varied site, it is enough for the marker to name any instruction of its function.
+    pub is_coarse: bool,
     /// The address of a `u64` to add one to, if a run starts here.
     pub counter: Option<usize>,
     /// At a varied site, the address of an `i32` to take one from. At zero, it calls
@@ -87,14 +93,20 @@ impl Observer {
         let (spot, instr) = (Spot::of(at), &at.context.code.body().function.code[at.pc.index()]);
         let id = MarkId(self.marks.placements.len() as u32);
         self.marks.placements.push(Placement { spot, caller, sampler: None });
-        let mut mark = Mark { id, word: Place::Optimized(id).encode(), counter: None, countdown: None, subject: None };
+        let is_coarse = self.clock == Clock::Time && id.0 as usize > FINELY_MARKED;
+        let mut mark =
+            Mark { id, is_coarse, word: Place::Optimized(id).encode(), counter: None, countdown: None, subject: None };
         let probe = Probe::of(instr).map(|site| site.1);
         if probe.is_some() && Reading::of(&at.context, instr).is_some_and(|reading| reading.is_varied()) {
-            let fresh = Box::new(Sampler { countdown: Cell::new(1), interval: 1, done: 0 });
+            let fresh = Box::new(Sampler {
+                countdown: Cell::new(1),
+                interval: 1,
+                done: if is_coarse { HEAD_START } else { 0 },
+            });
             let sampler = self.marks.placements[id.0 as usize].sampler.insert(fresh);
             mark.countdown = Some(sampler.countdown.as_ptr() as usize);
             mark.subject = probe.and_then(|probe| probe.subject(&at.context));
-        } else if probe.is_some() || at.pc.0 == 0 || self.clock == Clock::Steps {
+        } else if (probe.is_some() && !is_coarse) || at.pc.0 == 0 || self.clock == Clock::Steps {
             let thing = probe.and_then(|probe| self.cached_things(vm, &at.context, probe).pop());
             let runs = &mut self.marks.runs;
             let Run(index) = *run.get_or_insert_with(|| {
