@@ -12,8 +12,9 @@ function summary() {
   const { parsing, collecting, optimizing } = report.engine;
   const parts = [
     ...tierParts((kind) => sum(report.functions.map((f) => f.time[kind]))),
-    ["engine", "parsing", parsing], ["engine", "collecting garbage", collecting], ["engine", "optimizing", optimizing],
+    ["parsing", "parsing", parsing], ["collecting", "collecting garbage", collecting], ["optimizing", "optimizing", optimizing],
   ];
+  if (report.omittedFunctions) parts.push(["omitted", "functions not listed", report.total - sum(parts.map((part) => part[2]))]);
   const nothing = h("div.panel.finding.none", h("b", "Nothing to fix: "), "no hot site loses time.");
   return h("header",
     h("div.row", h("h1", "surmise explain"),
@@ -94,12 +95,18 @@ function shapesView() {
     chip.classList.toggle("chosen", node.index === chosen);
     return node.created ? withTitle(chip, `created at ${where(node.created)}`) : chip;
   }
+  const arrowed = (chips) => h("span", chips.map((chip, i) => [i > 0 && h("span.faint", " → "), chip]));
   // A run of fields without a fork or a use is drawn on one line.
   function branch(first, depth) {
     const run = [first];
     while (run.at(-1).children.length === 1 && !run.at(-1).uses) run.push(run.at(-1).children[0]);
     const last = run.at(-1), users = [...last.users];
-    const label = [run.map((node, i) => [i > 0 && h("span.faint", " → "), field(node)]), " ",
+    const chips = run.map(field);
+    if (run.length > 14) {
+      const more = Object.assign(h("a", `${run.length - 8} more`), { href: "#" }), hidden = chips.splice(5, run.length - 8, more);
+      more.onclick = (event) => (event.preventDefault(), more.replaceWith(arrowed(hidden)));
+    }
+    const label = [arrowed(chips), " ",
       run.some((node) => node.addedLater) && [tag("added later", "warm-up"), " "],
       run.filter((node) => node.widened).map((node) => [tag(`${node.name} widened at ${where(node.widened)}`, "warm-up"), " "]),
       h("span.faint.small", last.created && ["created at ", placeText(last.created)],
