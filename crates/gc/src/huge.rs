@@ -74,8 +74,8 @@ pub const MOVE_ALIGNMENT: usize = CHUNK_BYTES;
 /// # Safety
 /// Each range must lie in a live cell of its own.
 pub unsafe fn move_contents(from: *mut u8, to: *mut u8, bytes: usize) {
-    /// Pages are always moved in the same pieces, since the system may refuse a range that earlier moves made up.
-    const PIECE: usize = 8 * CHUNK_BYTES;
+    /// The system may refuse a range that earlier moves have made up of several, and none is smaller than this.
+    const PIECE: usize = CHUNK_BYTES;
     let mut done = 0;
     // SAFETY: the caller's promise. Cells with room for a piece have mappings of their own.
     unsafe {

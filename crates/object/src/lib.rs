@@ -24,6 +24,7 @@ mod list;
 mod long_text;
 mod marker;
 mod object;
+mod own_keys;
 mod payload;
 mod shape;
 mod shards;

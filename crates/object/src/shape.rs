@@ -13,8 +13,7 @@ use crate::dictionary::Dictionary;
 use crate::key_table::{Entry, KeyTable};
 use crate::shards::Shards;
 use crate::{
-    Abandoned, Attributes, Boxed, Field, Gc, Key, Kind, List, Object, Property, Slot, Store, Trace, Types, Value,
-    Visitor,
+    Abandoned, Attributes, Boxed, Field, Gc, Key, Kind, Object, Property, Slot, Store, Trace, Types, Value, Visitor,
 };
 
 /// Names a shape in an object's header. An id is used again only after a full collection has cleared the caches.
@@ -571,40 +570,5 @@ impl Store {
         let root = self.shape(root);
         let add = |shape, (&key, &value)| self.extend_shape(shape, key, Attributes::DEFAULT, value);
         keys.iter().zip(values).fold(root, add).id
-    }
-
-    /// An object's keys apart from private names: indices ascending, then strings, then symbols. This is all of
-    /// them unless the object is exotic.
-    pub fn stored_keys(&mut self, object: Gc<Object>) -> Result<List<Key>, Abandoned> {
-        let shape = self.shape_of(object);
-        let mut keys = List::with_capacity(self, shape.slot_count());
-        for (index, value) in object.dense_elements().iter().enumerate() {
-            self.watch.check_at(index)?;
-            if !value.is_hole() {
-                keys.push(self, Key::index(index as u32));
-            }
-        }
-        if object.indexing().may_be_sparse() {
-            self.push_keys(shape, &mut keys, |key| key.as_index().is_some())?;
-            let (indices, order) = (keys.edit(self), |key: Key| key.as_index());
-            self.watch.sort(indices, &order, &|run| run.sort_unstable_by_key(|&key| order(key)))?;
-        }
-        let indices = keys.len();
-        self.push_keys(shape, &mut keys, |key| key.as_string().is_some())?;
-        if keys.len() - indices < shape.slot_count() {
-            self.push_keys(shape, &mut keys, |key| key.as_symbol().is_some() && !key.is_private())?;
-        }
-        Ok(keys)
-    }
-
-    #[inline(always)]
-    fn push_keys(&mut self, shape: ShapeCell, keys: &mut List<Key>, wants: fn(Key) -> bool) -> Result<(), Abandoned> {
-        for (position, entry) in shape.entries().iter().enumerate() {
-            self.watch.check_at(position)?;
-            if entry.key != Key::NONE && wants(entry.key) {
-                keys.push(self, entry.key);
-            }
-        }
-        Ok(())
     }
 }
