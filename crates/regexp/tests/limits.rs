@@ -73,3 +73,18 @@ fn a_leading_run_is_not_retried_from_each_of_its_characters() {
         assert_eq!(search(source, &subject, &mut Scratch::new(), 50_000), Ok(None), "{source}");
     }
 }
+
+#[test]
+fn one_long_run_polls_and_gives_the_same_match() {
+    let subject = Vec::from_iter(format!("b{}c", "😀".repeat(300_000)).encode_utf16());
+    let whole = Some(0..subject.len());
+    for (source, expected) in [("^.*", &whole), ("^.*?c", &whole), ("^.{300001,}c", &whole), ("^.*b", &Some(0..1))] {
+        let (regex, mut pauses) = (Regex::new(source.as_bytes(), Flags::UNICODE).unwrap(), 0);
+        let poll = &mut |steps| {
+            pauses += usize::from(steps == 0);
+            std::ops::ControlFlow::Continue(())
+        };
+        assert_eq!(&regex.search(&subject[..], 0, &mut [], &mut Scratch::new(), poll).unwrap(), expected);
+        assert!(pauses > 0, "{source}");
+    }
+}

@@ -3,6 +3,7 @@
 //! A step is an instruction, or a character that an instruction passes over. Steps are paid from a small tank of
 //! fuel, and refilling it calls the poll function.
 
+mod runs;
 mod scratch;
 mod steps;
 
@@ -162,7 +163,7 @@ fn attempt<U: Unit>(
         // Pays for the distance that a run covered, and says whether it got where it had to.
         macro_rules! travel {
             ($reached:expr) => {{
-                let reached: Result<usize, usize> = $reached;
+                let reached: runs::Reached = $reached;
                 let (Ok(end) | Err(end)) = reached;
                 fuel -= (end - position) as isize;
                 position = end;
@@ -215,18 +216,18 @@ fn attempt<U: Unit>(
                 proceed_if!(class.step(subject, position, direction).is_some() != negated);
             }
             Instruction::Possessive(ref run) => {
-                let (end, count) = run.class.span(subject, position, run.min.saturating_add(run.extra));
+                let (end, count) = run.span(subject, position, run.min.saturating_add(run.extra), poll)?;
                 proceed_if!(travel!(Ok(end)) && count >= run.min);
             }
             Instruction::Greedy(ref run) => {
-                if travel!(run.required(subject, position)) {
+                if travel!(run.required(subject, position, poll)?) {
                     let floor = position;
-                    position = run.class.span(subject, floor, run.extra).0;
+                    position = run.span(subject, floor, run.extra, poll)?.0;
                     fuel -= (position - floor) as isize;
                     let end = if run.may_end(subject, position) {
                         Some(position)
                     } else {
-                        run.shrink(subject, position, floor)
+                        run.shrink(subject, position, floor, poll)?
                     };
                     if let Some(end) = end.filter(|&end| end > floor) {
                         scratch.push(Frame::Shrink { index, position: end as u32, floor: floor as u32 })?;
@@ -236,8 +237,8 @@ fn attempt<U: Unit>(
             }
             Instruction::Lazy(ref run) => {
                 let mut extra = run.extra;
-                if travel!(run.required(subject, position))
-                    && (run.may_end(subject, position) || travel!(run.grow(subject, position, &mut extra)))
+                if travel!(run.required(subject, position, poll)?)
+                    && (run.may_end(subject, position) || travel!(run.grow(subject, position, &mut extra, poll)?))
                 {
                     scratch.push(Frame::Grow { index, position: position as u32, extra })?;
                     continue;
@@ -345,7 +346,7 @@ fn attempt<U: Unit>(
                     let Instruction::Greedy(run) = &code[index as usize] else {
                         unreachable!("pushed by a greedy run")
                     };
-                    let end = run.shrink(subject, saved as usize, floor as usize);
+                    let end = run.shrink(subject, saved as usize, floor as usize, poll)?;
                     if let Some(end) = end.filter(|&end| end > floor as usize) {
                         scratch.push(Frame::Shrink { index, position: end as u32, floor })?;
                     }
@@ -355,7 +356,7 @@ fn attempt<U: Unit>(
                 Frame::Grow { index, position: saved, mut extra } => {
                     let Instruction::Lazy(run) = &code[index as usize] else { unreachable!("pushed by a lazy run") };
                     (next, position) = (index as usize + 1, saved as usize);
-                    if travel!(run.grow(subject, position, &mut extra)) {
+                    if travel!(run.grow(subject, position, &mut extra, poll)?) {
                         scratch.push(Frame::Grow { index, position: position as u32, extra })?;
                         continue 'run;
                     }

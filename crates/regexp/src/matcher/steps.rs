@@ -4,10 +4,8 @@ use std::ops::Range;
 
 use crate::case::FOLDS_INTO_ASCII;
 use crate::charset::{LINE_TERMINATORS, WORD};
-use crate::class::Symbol;
 use crate::ir::{Assertion, Direction, Folding};
-use crate::program::Run;
-use crate::text::{Unit, char_after, char_before, splits_pair};
+use crate::text::{Unit, char_after, splits_pair};
 
 #[inline(always)]
 fn is_in(ranges: &[(u32, u32)], unit: u32) -> bool {
@@ -58,48 +56,4 @@ pub(super) fn repeat_capture<U: Unit>(
 fn folded<U: Unit>(text: &[U], folding: Folding, unicode: bool) -> impl Iterator<Item = u32> {
     std::iter::successors(char_after(text, 0, unicode), move |&(_, next)| char_after(text, next, unicode))
         .map(move |(character, _)| folding.canonical(character))
-}
-
-impl Run {
-    #[inline(always)]
-    pub(super) fn may_end<U: Unit>(&self, subject: &[U], position: usize) -> bool {
-        self.follow.contains(Symbol::at(subject, position))
-    }
-
-    /// Passes over the required characters: `Ok` with the position after them, or `Err` with where they ran out.
-    #[inline(always)]
-    pub(super) fn required<U: Unit>(&self, subject: &[U], mut position: usize) -> Result<usize, usize> {
-        for _ in 0..self.min {
-            position = self.class.step(subject, position, Direction::Forward).ok_or(position)?;
-        }
-        Ok(position)
-    }
-
-    /// The last place before `position`, down to `floor`, at which the run may end.
-    #[inline(always)]
-    pub(super) fn shrink<U: Unit>(&self, subject: &[U], mut position: usize, floor: usize) -> Option<usize> {
-        if !(U::WIDE && self.class.pairs) {
-            let found = subject[floor..position].iter().rposition(|&unit| self.follow.contains(Symbol::of(unit)));
-            return found.map(|offset| floor + offset);
-        }
-        while position > floor {
-            position = char_before(subject, position, true)?.1;
-            if self.may_end(subject, position) {
-                return Some(position);
-            }
-        }
-        None
-    }
-
-    /// Takes at least one more character, up to the next place where the run may end. `Err` says how far it got.
-    #[inline(always)]
-    pub(super) fn grow<U: Unit>(&self, subject: &[U], mut position: usize, extra: &mut u32) -> Result<usize, usize> {
-        loop {
-            *extra = extra.checked_sub(1).ok_or(position)?;
-            position = self.class.step(subject, position, Direction::Forward).ok_or(position)?;
-            if self.may_end(subject, position) {
-                return Ok(position);
-            }
-        }
-    }
 }
