@@ -9,7 +9,7 @@ use surmise_gc::Header;
 
 use crate::{Boxed, Gc, Kind, ShapeId, Store, Trace, Visitor};
 
-/// A boxed [`Magnitude`] or `Big`, as the header's `extra` byte says.
+/// A boxed `Magnitude` or `Big`, as the header's `extra` byte says.
 #[repr(C)]
 pub struct BigInt {
     header: Header,
