@@ -11,7 +11,7 @@ fn members() -> impl Strategy<Value = (Range, i32)> {
     let near_a_power = (0..32u32, any::<bool>(), -1..=1i32)
         .prop_map(|(power, negative, off)| (if negative { -1i32 } else { 1 } << power).wrapping_add(off));
     let int = prop_oneof![-33..34, near_a_power, any::<i32>()];
-    ([int.clone(), int.clone(), int], 0..4usize).prop_map(|(mut ints, member)| {
+    ([int.clone(), int.clone(), int], 0..4usize).prop_map(|(mut ints, member): ([i32; 3], usize)| {
         ints.sort_unstable();
         ints.get(member).map_or((Range::only(ints[1]), ints[1]), |&member| {
             (Range { min: ints[0].into(), max: ints[2].into() }, member)
