@@ -24,10 +24,15 @@ pub struct ShapeId(pub u32);
 impl ShapeId {
     /// No value has it, so an empty cache never matches.
     pub const NONE: ShapeId = ShapeId(0);
+    /// Stands for every string.
     pub const STRING: ShapeId = ShapeId(1);
+    /// Stands for every symbol.
     pub const SYMBOL: ShapeId = ShapeId(2);
+    /// Stands for every BigInt.
     pub const BIGINT: ShapeId = ShapeId(3);
+    /// Stands for every number.
     pub const NUMBER: ShapeId = ShapeId(4);
+    /// Stands for both booleans.
     pub const BOOLEAN: ShapeId = ShapeId(5);
     const FIRST_OBJECT: ShapeId = ShapeId(6);
 
@@ -42,6 +47,7 @@ impl ShapeId {
         }
     }
 
+    /// Whether it stands for a type of primitive, and so has no [`Shape`].
     #[inline]
     pub fn is_primitive(self) -> bool {
         self < ShapeId::FIRST_OBJECT
@@ -51,13 +57,16 @@ impl ShapeId {
 /// How many in-object slots a root shape's objects get.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum InlineSlots {
+    /// This many.
     Exactly(u8),
     /// Plenty for the first few objects, and from then on as many as those came to use.
     Learned,
 }
 
 impl InlineSlots {
+    /// All slots are out of line.
     pub const NONE: InlineSlots = InlineSlots::Exactly(0);
+    /// The most that any object has.
     pub const MAX: u8 = 64;
     const WHILE_LEARNING: u8 = 32;
     const LEARNING_OBJECTS: u8 = 8;
@@ -78,6 +87,7 @@ enum Transitions {
     Many(Box<HashMap<(Key, Attributes), ShapeCell>>),
 }
 
+/// What objects with the same prototype, keys and attributes share.
 pub struct Shape {
     pub(crate) id: ShapeId,
     pub(crate) kind: Kind,
@@ -99,36 +109,43 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// What objects and caches know it by.
     #[inline(always)]
     pub fn id(&self) -> ShapeId {
         self.id
     }
 
+    /// What kind of object has it.
     #[inline(always)]
     pub fn object_kind(&self) -> Kind {
         self.kind
     }
 
+    /// What its objects inherit from.
     #[inline(always)]
     pub fn prototype(&self) -> Option<Gc<Object>> {
         self.prototype
     }
 
+    /// Whether its objects take new properties.
     #[inline(always)]
     pub fn is_extensible(&self) -> bool {
         self.extensible
     }
 
+    /// Whether it belongs to one object, and changes with it.
     #[inline(always)]
     pub fn is_dictionary(&self) -> bool {
         self.dictionary.is_some()
     }
 
+    /// How many slots its objects have room for in themselves.
     #[inline(always)]
     pub fn inline_slots(&self) -> u8 {
         self.inline
     }
 
+    /// How many slots its objects use.
     #[inline(always)]
     pub fn slot_count(&self) -> usize {
         self.count as usize
@@ -167,6 +184,7 @@ impl Shape {
         Property { key: entry.key, attributes: entry.attributes, position: position as u32, slot: self.slot(position) }
     }
 
+    /// The own property with this key.
     #[inline(always)]
     pub fn lookup(&self, key: Key) -> Option<Property> {
         self.table().find(key, self.slot_count()).map(|position| self.property(position))
@@ -178,6 +196,7 @@ impl Shape {
         (0..self.slot_count()).map(|position| self.property(position)).filter(|property| property.key != Key::NONE)
     }
 
+    /// What is known of the values that a property has held.
     pub fn field(&self, property: Property) -> Rc<Field> {
         let entry = &mut self.table().entries[property.position as usize];
         let overwritten = entry.overwritten;
@@ -402,6 +421,7 @@ impl Shapes {
 }
 
 impl Store {
+    /// The live shape with this id.
     #[inline(always)]
     pub fn shape(&self, id: ShapeId) -> Gc<Boxed<Shape>> {
         self.shapes.get(id).expect("a live object shape")
