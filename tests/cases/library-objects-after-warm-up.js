@@ -92,3 +92,5 @@ check((o) => { const seen = []; for (const key in o) { seen.push(key, o[key]); d
 check((o) => Object.entries(o), () => [gapped()], each(["k3", "k0"], (key) => [Object.defineProperty(gapped(), "k2", { get() { delete this[key]; this.k4 = "late"; return 2; } })]));
 check((items) => { const first = items.next().value; return [first, ...items, items.next().done]; }, () => [new Set([1, 2]).values()], [() => [new Map([[1, 2], [3, 4]]).entries()], () => ["abc"[Symbol.iterator]()], () => [new Uint8Array(2).keys()]]);
 check((items) => { let sum = 0; for (const item of items) { sum += item; if (item === 9) items.buffer.transfer(); } return sum; }, () => [Uint8Array.of(1, 2)], [() => [Uint8Array.of(9)], () => [Float32Array.of(0.5, NaN)]]);
+check((o) => { let key; for (key in o) if (key === "b") break; return [o?.[key], key]; }, usual, sources);
+check((o) => { const seen = []; for (const outer in o) for (const inner in o) seen.push(o[outer] + o[inner]); return seen; }, usual, sources);

@@ -74,3 +74,5 @@ for (let i = 1; i < 3000; i++) for (const x of [i / 7, i * 1.25, -0.005 * i, Num
   for (const unit of x.toPrecision(1 + i % 14) + x.toExponential(i % 13)) digits = (digits * 31 + unit.charCodeAt()) | 0;
 }
 console.log(digits, (0).toPrecision(3), (5e-324).toPrecision(2));
+check((a, b) => a + b, (() => { let turn = 0; return () => [["a", 1], [1.5, "b"], [1, 2]][turn++ % 3]; })(), [() => [null, "a"], () => ["a", 1n], () => ["a", Symbol()], () => [[1], "a"], () => [true, 1]]);
+check((text, look) => { const pattern = /a/g; if (text) pattern.lastIndex = text.length - 1; return [look(pattern, text), pattern.lastIndex]; }, () => ["", () => 0], [() => ["ba", (pattern, text) => pattern.test(text)], () => ["b", (pattern) => String(pattern.compile("c"))]]);

@@ -4,6 +4,7 @@ use std::mem::offset_of;
 
 use surmise_gc::{Age, Header};
 
+pub use crate::payload::class_address;
 use crate::storage::{Prefix, Storage, StorageCell};
 use crate::{Array, Buffer, Indexing, Instance, Kind, Object, Shape, ShapeId, Store, Str, Values, View};
 
@@ -80,4 +81,10 @@ pub fn values_header(count: u32) -> u64 {
 #[inline]
 pub fn storage_header() -> u64 {
     header(0, Kind::Bytes, 0, 0)
+}
+
+/// The first word of a fresh [`Boxed`](crate::Boxed) cell.
+#[inline]
+pub fn boxed_header() -> u64 {
+    header(0, Kind::Boxed, 0, 0)
 }

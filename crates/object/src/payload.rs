@@ -104,13 +104,11 @@ macro_rules! payload_access {
 
 payload_access!(Boxed, Instance);
 
-impl<T: Trace + 'static> Instance<T> {
-    /// The word before the payload, for generated code that makes one. The payload must need no destructor.
-    pub fn class_address() -> usize {
-        const { assert!(!std::mem::needs_drop::<T>()) };
-        let class: &'static Class = &Payload::<T>::CLASS;
-        std::ptr::from_ref(class) as usize
-    }
+/// The word before a payload, for generated code that makes one. The payload must need no destructor.
+pub fn class_address<T: Trace + 'static>() -> u64 {
+    const { assert!(!std::mem::needs_drop::<T>()) };
+    let class: &'static Class = &Payload::<T>::CLASS;
+    std::ptr::from_ref(class) as u64
 }
 
 impl<T> Gc<Instance<T>> {

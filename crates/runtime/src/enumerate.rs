@@ -3,13 +3,14 @@
 use crate::*;
 
 /// The state of one loop. Optimized code steps through it in line while the object's shape lists the keys.
+#[repr(C)]
 pub struct Enumeration {
     pub object: Option<Gc<Object>>,
     /// Strings.
     pub keys: Gc<Values>,
     /// Where each key's value is, in any object whose shape [lists](Shape::enumeration) these very keys.
     pub slots: Option<Gc<Values>>,
-    pub position: u32,
+    pub position: Value,
 }
 
 trace_fields!(Enumeration { object, keys, slots });
@@ -19,6 +20,7 @@ pub(crate) fn is_listed(property: &Property) -> bool {
 }
 
 /// For a shape's list of names.
+#[inline(always)]
 fn is_empty_list(names: Value) -> bool {
     // SAFETY: nothing else is stored there.
     unsafe { names.assume::<Values>() }.is_empty()
@@ -68,31 +70,21 @@ impl Vm {
             }
             Some(object) => (self.plain_keys(object, true)?.map_or_else(|| self.collect_keys(object), Ok)?, None),
         };
-        Ok(Value::cell(self.new_boxed(Enumeration { object, keys, slots, position: 0 })))
+        Ok(Value::cell(self.new_boxed(Enumeration { object, keys, slots, position: Value::int(0) })))
     }
 
-    /// Like [`open_keys`](Self::open_keys), if all that it needs has been worked out before.
+    /// An [`Enumeration`]'s `slots`, if the object's shape is already known to list all of its keys.
     #[inline(always)]
-    pub(crate) fn reopen_keys(&mut self, object: Gc<Object>) -> Option<Value> {
+    pub(crate) fn listed_slots(&self, object: Gc<Object>) -> Option<Gc<Values>> {
         const MAX_DEPTH: usize = 8;
-        let listed = |member: Gc<Object>| {
-            let names = self.shape_of(member).enumeration.present().filter(|_| self.has_only_names(member))?;
-            // SAFETY: nothing else is stored there.
-            Some(unsafe { names.assume::<Values>() })
-        };
         let mut shape = self.shape_of(object);
-        let (keys, slots) = (listed(object)?, Some(ShapeNotes::known_slots(shape)?));
+        let slots = ShapeNotes::known_slots(shape).filter(|_| self.has_only_names(object))?;
         for _ in 0..MAX_DEPTH {
-            let Some(prototype) = shape.prototype() else {
-                return Some(Value::cell(self.new_boxed(Enumeration {
-                    object: Some(object),
-                    keys,
-                    slots,
-                    position: 0,
-                })));
-            };
-            listed(prototype).filter(|names| names.is_empty())?;
+            let Some(prototype) = shape.prototype() else { return Some(slots) };
             shape = self.shape_of(prototype);
+            if !self.has_only_names(prototype) || !is_empty_list(shape.enumeration.present()?) {
+                break;
+            }
         }
         None
     }
@@ -179,8 +171,10 @@ impl Vm {
     #[inline(always)]
     pub fn next_key(&mut self, keys: Value, context: Gc<Boxed<Context>>) -> JsResult<Option<Value>> {
         let state = keys.as_boxed::<Enumeration>().expect("made by `open_keys`");
-        while let Some((object, &name)) = state.object.zip(state.keys.as_slice().get(state.position as usize)) {
-            state.edit_untraced().position += 1;
+        let mut position = state.position.as_int().expect("a list is not that long") as usize;
+        while let Some((object, &name)) = state.object.zip(state.keys.as_slice().get(position)) {
+            position += 1;
+            state.edit_untraced().position = position.into();
             // A dictionary drops its list when it changes.
             if self.shape_of(object).enumeration == Value::cell(state.keys) {
                 return Ok(Some(name));

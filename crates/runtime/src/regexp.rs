@@ -14,6 +14,7 @@ use crate::*;
 const STEPS_PER_FUEL: usize = 2;
 
 /// The payload of a regular expression object.
+#[repr(C)]
 pub struct RegExp {
     /// What it matches with.
     pub pattern: Gc<Boxed<Pattern>>,

@@ -41,8 +41,8 @@ pub const HAS_OWN: Shortcut = Shortcut::new(has_own, Types::BOOLEAN).often_decli
 pub const STILL_HAS: Shortcut = Shortcut::new(still_has, Types::BOOLEAN).often_declining();
 /// `key in this`, for a private name.
 pub const HAS_PRIVATE: Shortcut = Shortcut::new(has_private, Types::BOOLEAN);
-/// Starts a `for`-`in` loop over `this`.
-pub const OPEN_KEYS: Shortcut = Shortcut::new(open_keys, Types::ANY).often_declining();
+/// The [`slots`](Enumeration::slots) of a `for`-`in` loop over `this`, if its shape lists the keys.
+pub const LISTED_SLOTS: Shortcut = Shortcut::new(listed_slots, Types::ANY).often_declining();
 /// Gives `this` if it is a dense array without holes.
 pub const FULL_ARRAY: Shortcut = Shortcut::new(full_array, Types::OBJECT).often_declining();
 /// `Number(value)`
@@ -75,8 +75,8 @@ extern "C" fn has_private(vm: &mut Vm, this: Value, key: Value, _: Value) -> Val
     this.as_object().zip(Key::of_name(key)).map_or(Value::HOLE, |(object, key)| vm.lookup(object, key).is_some().into())
 }
 
-extern "C" fn open_keys(vm: &mut Vm, this: Value, _: Value, _: Value) -> Value {
-    this.as_object().and_then(|object| vm.reopen_keys(object)).unwrap_or(Value::HOLE)
+extern "C" fn listed_slots(vm: &mut Vm, this: Value, _: Value, _: Value) -> Value {
+    this.as_object().and_then(|object| vm.listed_slots(object)).map_or(Value::HOLE, Value::cell)
 }
 
 extern "C" fn full_array(_: &mut Vm, this: Value, _: Value, _: Value) -> Value {

@@ -1,5 +1,6 @@
 //! What the optimizer needs to do the work of built-ins and literals itself.
 
+use surmise_bytecode::AllocSlot;
 use surmise_runtime::*;
 
 use crate::{Known, Snapshot, Subject};
@@ -11,6 +12,12 @@ impl Snapshot<'_> {
     pub fn bigint(&mut self, value: i32) -> Known {
         let bigint = self.vm.new_short_bigint(i128::from(value));
         self.known(bigint.into())
+    }
+
+    /// The shape, the pattern and the realm of a regular expression literal's objects, once it has run.
+    pub fn regexp_literal(&mut self, subject: Subject, slot: AllocSlot) -> Option<(ShapeId, [Known; 2])> {
+        let (pattern, realm) = (subject.context().site(slot).cell.present()?, subject.context().realm);
+        Some((self.pin_shape(realm.regexps.shape?), [self.known(pattern), self.known(Value::cell(realm))]))
     }
 
     /// The strings of a tagged template, once it has run.
@@ -33,11 +40,11 @@ impl Snapshot<'_> {
         Some(self.shared_shape(id)?.lookup(Key::of_name(name.present()?)?).is_some())
     }
 
-    /// The shape and the class of what `bind` makes from a function of this shape, if it has its natural name.
-    pub fn binding(&mut self, target: ShapeId) -> Option<(ShapeId, u64)> {
+    /// The shape of what `bind` makes from a function of this shape, if it has its natural name.
+    pub fn binding(&mut self, target: ShapeId) -> Option<ShapeId> {
         let target = self.shared_shape(target).filter(|&shape| self.vm.is_lazy_shape(shape))?;
         let shape = self.vm.root_shape(Kind::Bound, target.prototype(), InlineSlots::NONE);
-        Some((self.pin_shape(shape), Instance::<Bound>::class_address() as u64))
+        Some(self.pin_shape(shape))
     }
 
     /// The names that spreading takes from an object of this shape, if they are few and no getter runs.

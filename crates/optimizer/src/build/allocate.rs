@@ -2,7 +2,8 @@
 
 use surmise_bytecode::{AllocSlot, Const, EnvSlot, Regs};
 use surmise_deopt::{DeoptReason, RemovedObject};
-use surmise_runtime::{Indexing, Kind, ShapeId, Slot, Types, layout};
+use surmise_runtime::regexp::RegExp;
+use surmise_runtime::{Indexing, Kind, ShapeId, Slot, Types, Value, layout};
 use surmise_snapshot::Known;
 
 use super::Builder;
@@ -163,6 +164,18 @@ impl Builder<'_, '_> {
             &[context, env],
             &places,
         ))
+    }
+
+    pub(super) fn regexp_literal(&mut self, slot: AllocSlot) -> Option<NodeId> {
+        let (shape, [pattern, realm]) = self.snapshot.regexp_literal(self.subject(), slot)?;
+        let payload =
+            [self.word_constant(layout::class_address::<RegExp>()), self.constant(pattern), self.constant(realm)];
+        let header = layout::object_header(shape, Kind::Instance, Indexing::Object, 0);
+        let (regexp, last_index) =
+            (self.new_object(header, None, &payload, &[Place::SHAPE]), self.immediate(Value::int(0)));
+        let slots = self.new_storage(&[last_index], 1);
+        self.store(Place::SLOTS, regexp, slots, Barrier::Cell);
+        Some(self.resolve(regexp))
     }
 
     /// A cell of values, whose pointer has a `bias`.

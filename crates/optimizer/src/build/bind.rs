@@ -28,14 +28,20 @@ impl Builder<'_, '_> {
     pub(super) fn bind(&mut self, target: NodeId, arguments: &[NodeId]) -> Option<NodeId> {
         let subject = self.known_subject(target).filter(|_| arguments.len() <= MAX_ARGUMENTS)?;
         let target_shape = ShapeId(self.peek(Place::SHAPE, target)? as u32);
-        let (shape, class) = self.snapshot.binding(target_shape)?;
+        let shape = self.snapshot.binding(target_shape)?;
         let mut values: Vec<NodeId> = arguments.iter().map(|&argument| self.tagged(argument)).collect();
         let this = if values.is_empty() { self.constant(Known::UNDEFINED) } else { values.remove(0) };
         let places: Vec<Place> = (0..values.len() as i32).map(|index| FIRST.at(index)).chain([COUNT]).collect();
         let list = RemovedObject { header: layout::values_header(values.len() as u32), bias: 0, words: values };
         let list = self.new_virtual(Repr::Tagged, list, &places);
         let constructs = self.snapshot.kind_of(subject).is_constructor();
-        let payload = [self.word_constant(class), target, this, list, self.word_constant(constructs.into())];
+        let payload = [
+            self.word_constant(layout::class_address::<Bound>()),
+            target,
+            this,
+            list,
+            self.word_constant(constructs.into()),
+        ];
         let header = layout::object_header(shape, Kind::Bound, Indexing::Object, 0);
         Some(self.new_object(header, None, &payload, &[Place::KIND, TARGET, THIS, ARGUMENTS]))
     }

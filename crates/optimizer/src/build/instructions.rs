@@ -61,6 +61,17 @@ impl Builder<'_, '_> {
             done.push(self.leave());
             self.merge(others.into());
         }
+        // With one string, the other operand may be any primitive.
+        let joins_others = is_sum && seen.contains(Types::STRING) && !seen.intersects(Types::OBJECT | Types::SYMBOL);
+        for operand in operands.into_iter().filter(|_| joins_others && seen != Types::STRING) {
+            let is_string = self.has_type(operand, Types::STRING);
+            let other = self.split(is_string);
+            if !self.flow.dead && self.specialized(instr).is_none() {
+                self.generic(instr, false);
+            }
+            done.push(self.leave());
+            self.enter(other);
+        }
         let is_harmless = operands.iter().all(|&operand| self.is(operand, !Types::OBJECT));
         if is_harmless && !self.loops.is_empty() && done.iter().any(|edge| !edge.flow.dead) {
             self.mark_cold();
@@ -258,7 +269,8 @@ impl Builder<'_, '_> {
                 let arguments: Vec<NodeId> = args.iter().map(|reg| self.get(reg)).collect();
                 self.runtime_op(op, &arguments).unwrap_or_else(|| self.operate(op, &arguments))
             }
-            Instr::KeysOpen { src, .. } => self.open_keys(self.get(src)),
+            Instr::KeysOpen { src, .. } => self.open_keys(self.get(src))?,
+            Instr::NewRegExp { slot, .. } => self.regexp_literal(slot)?,
             Instr::Catch { slot, .. } => self.catch(self.snapshot.operands(self.subject(), slot).never_ran()),
             _ => return None,
         })

@@ -166,7 +166,7 @@ impl Vm {
             .then(|| Accessor::in_slot(entry.holder().unwrap_or(object).slot(entry.slot)).getter)
     }
 
-    fn plan_shared_load(&mut self, start: Value, key: Key) -> Option<surmise_feedback::Entry> {
+    pub(crate) fn plan_shared_load(&mut self, start: Value, key: Key) -> Option<surmise_feedback::Entry> {
         let shape = self.settled_shape(start, key);
         let entry = self.plan_load(shape, key)?;
         // Each realm has its own prototypes for the same primitives.

@@ -234,7 +234,10 @@ impl Vm {
         let entry = if named && !site.named.is_megamorphic() {
             site.named.find(object.shape_id()).copied().or_else(|| self.learn_load(&mut site.named, target, key))
         } else {
-            self.load_cache.find(object.shape_id(), key).copied()
+            // A hash map would only fill the cache with its keys.
+            let is_record = |vm: &Vm| key.as_index().is_none() && !vm.shape_of(object).is_dictionary();
+            let cached = self.load_cache.find(object.shape_id(), key).copied();
+            cached.or_else(|| is_record(self).then(|| self.plan_shared_load(target, key))?)
         };
         match entry {
             Some(entry) => Ok(entry.action != surmise_feedback::Action::Absent),
