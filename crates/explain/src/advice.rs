@@ -14,7 +14,8 @@ const MIN_SHARE: f64 = 0.04;
 /// Shorter times are a handful of samples, or not worth anybody's while.
 const MIN_MILLISECONDS: f64 = 8.0;
 const MIN_STEPS: f64 = 500_000.0;
-/// On a busy machine, one late sample can make anything look slow. Sites must also have run this often.
+/// On a busy machine, one late sample can make anything look slow. The sites, or their function, must also have run
+/// this often.
 const MIN_RUNS: u64 = 20_000;
 /// A site is mildly polymorphic if this many cases cover nearly all its runs.
 const MILD_CASES: usize = 4;
@@ -123,7 +124,8 @@ fn site_findings(index: usize, function: &Function) -> impl Iterator<Item = Find
     [Cause::Shapes, Cause::Keys, Cause::Targets, Cause::Types].into_iter().filter_map(move |cause| {
         let sites: Vec<&Site> =
             function.sites.iter().filter(|site| site.time > 0.0 && suspicion(function, site) == Some(cause)).collect();
-        (sites.iter().map(|site| site.count).sum::<u64>() >= MIN_RUNS).then_some(())?;
+        let runs = sites.iter().map(|site| site.count).sum::<u64>().max(function.calls.unwrap_or(0));
+        (runs >= MIN_RUNS).then_some(())?;
         let worst = sites.iter().rev().max_by(|a, b| a.time.total_cmp(&b.time))?;
         let (problem, advice) = diagnose(cause, &sites, worst);
         let time = sites.iter().map(|site| site.time).sum();

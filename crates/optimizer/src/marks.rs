@@ -18,6 +18,8 @@ pub(crate) struct Placed {
     pub caller: Option<MarkId>,
     /// The value in the mark's subject register.
     pub subject: Option<NodeId>,
+    /// Whether the mark's countdown is worth its code.
+    pub samples: bool,
 }
 
 #[derive(Default)]

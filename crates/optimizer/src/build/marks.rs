@@ -4,6 +4,9 @@ use super::Builder;
 use crate::ir::NodeId;
 use crate::marks::Placed;
 
+/// Where marks are coarse, a graph that has this many nodes samples only the sites in its loops.
+const SAMPLED_NODES: u32 = 120;
+
 impl Builder<'_, '_> {
     /// The current instruction is about to be built.
     pub(super) fn mark(&mut self) {
@@ -17,7 +20,8 @@ impl Builder<'_, '_> {
         let caller = marks.frames.last().copied();
         let Some(mark) = self.snapshot.mark(subject, pc, caller, &mut marks.run) else { return };
         marks.frames.push(mark.id);
+        let samples = !mark.is_coarse || first.0 < SAMPLED_NODES || !self.loops.is_empty();
         let subject = mark.subject.map(|reg| self.get(reg));
-        self.graph.marks.placed.push(Placed { block: self.block, first, mark, caller, subject });
+        self.graph.marks.placed.push(Placed { block: self.block, first, mark, caller, subject, samples });
     }
 }

@@ -93,7 +93,8 @@ impl Lowering<'_> {
             after
         };
         placed.mark.counter.map(|counter| add(counter, WORD, 1));
-        let Some(left) = placed.mark.countdown.map(|countdown| add(countdown, types::I32, -1)) else { return };
+        let countdown = placed.mark.countdown.filter(|_| placed.samples);
+        let Some(left) = countdown.map(|countdown| add(countdown, types::I32, -1)) else { return };
         let (due, done) = (self.out.create_block(), self.out.create_block());
         let is_due = self.out.ins().icmp_imm_s(IntCC::SignedLessThanOrEqual, left, 0);
         self.out.ins().brif(is_due, due, &[], done, &[]);

@@ -19,7 +19,7 @@ use crate::*;
 /// A program that has run at most this many instructions has all its functions listed.
 const SMALL_PROGRAM: usize = 20_000;
 /// Of a larger one, the busiest are listed until they have this many together.
-const LISTED_INSTRUCTIONS: usize = 8_000;
+const LISTED_INSTRUCTIONS: usize = 4_000;
 /// Beyond that, a function is still listed if it has more than this fraction of the time.
 const NOTABLE_SHARE: u64 = 150;
 
@@ -154,7 +154,7 @@ impl Observer {
         for (Reverse(time), _, id) in ranked {
             match size(id).filter(|_| is_small || instructions < LISTED_INSTRUCTIONS || time > total / NOTABLE_SHARE) {
                 Some(size) => {
-                    instructions += size.min(LISTED_INSTRUCTIONS / 16);
+                    instructions += size.min(LISTED_INSTRUCTIONS / 8);
                     listed.push(id);
                 }
                 None => omitted = (omitted.0 + 1, omitted.1 + time),

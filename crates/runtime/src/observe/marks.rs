@@ -16,7 +16,7 @@ const MAX_MARKED: usize = 4 << 20;
 /// Marks make code slower to compile, which a large program feels. After this many it gets only the essential ones.
 const FINELY_MARKED: usize = 10_000;
 /// Its varied sites are then sampled as if they had already run this often.
-const HEAD_START: u64 = 1000;
+const HEAD_START: u64 = 3000;
 
 /// One copy of an instruction in optimized code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

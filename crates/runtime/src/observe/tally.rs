@@ -110,11 +110,11 @@ impl Default for Pace {
 }
 
 impl Pace {
-    const LONGEST_MEAN: u64 = 2048;
+    const LONGEST_MEAN: u64 = 4096;
     /// No sample stands for much more than this fraction of what came before it.
     const FINENESS: u64 = 24;
     /// The interpreter reports this many instructions one by one.
-    const EXACT: u64 = 10_000;
+    const EXACT: u64 = 4000;
 
     /// After `done` runs, of which at least the first `exact` are all sampled.
     pub(crate) fn next_interval(&mut self, done: u64, exact: u64) -> u32 {
