@@ -12,10 +12,12 @@ use crate::{Privacy, Step, StepKind};
 /// the compilation, but its place does not.
 type CallKey = (ContextId, u32, u32, u32);
 
+/// An event with its time, and for an inlining with the function whose code it is in.
+type Entry<'a> = (u64, &'a Event, Option<&'a Site>);
+
 #[derive(Default)]
 pub struct Histories<'a> {
-    /// Each with its time, and for an inlining with the function whose code it is in.
-    events: HashMap<ContextId, Vec<(u64, &'a Event, Option<&'a Site>)>>,
+    events: HashMap<ContextId, Vec<Entry<'a>>>,
     /// Why a call was not inlined; `None` if it ever was.
     verdicts: HashMap<CallKey, Option<&'static str>>,
     /// The functions that have been part of some code.
@@ -66,7 +68,7 @@ impl<'a> Histories<'a> {
         all
     }
 
-    fn of(&self, context: ContextId) -> Vec<(u64, &'a Event, Option<&'a Site>)> {
+    fn of(&self, context: ContextId) -> Vec<Entry<'a>> {
         self.events.get(&context).cloned().unwrap_or_default()
     }
 

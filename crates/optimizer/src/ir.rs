@@ -281,7 +281,7 @@ pub struct Graph {
     pub(crate) addresses: Addresses,
     /// For the check of the stack on entry.
     pub(crate) entry_site: Site,
-    pub(crate) marks: crate::marks::Marks,
+    pub(crate) marks: Box<crate::marks::Marks>,
 }
 
 impl Graph {

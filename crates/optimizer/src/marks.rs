@@ -56,7 +56,7 @@ impl Marks {
 impl Graph {
     /// How many allocations and how many checks it does without, if the engine is observed and there are any.
     pub fn savings(&self) -> Option<(u32, u32)> {
-        let Marks { marker, cells, proven_checks, .. } = &self.marks;
+        let Marks { marker, cells, proven_checks, .. } = &*self.marks;
         let savings = (cells.values().filter(|&&is_removed| is_removed).count() as u32, *proven_checks);
         (marker.is_some() && savings != (0, 0)).then_some(savings)
     }

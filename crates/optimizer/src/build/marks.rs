@@ -14,7 +14,7 @@ impl Builder<'_, '_> {
             return;
         }
         let (subject, pc, first) = (self.subject(), self.frame().pc, NodeId(self.graph.nodes.len() as u32));
-        let marks = &mut self.graph.marks;
+        let marks = &mut *self.graph.marks;
         marks.frames.truncate(self.frames.len() - 1);
         marks.run.take_if(|_| marks.placed.last().is_none_or(|last| last.block != self.block));
         let caller = marks.frames.last().copied();

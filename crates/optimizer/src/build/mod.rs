@@ -214,7 +214,7 @@ impl<'a, 'vm> Builder<'a, 'vm> {
             instrs: Vec::new(),
             addresses: snapshot.addresses(),
             entry_site: 0,
-            marks: crate::marks::Marks { marker: snapshot.marker(), ..Default::default() },
+            marks: Box::new(crate::marks::Marks { marker: snapshot.marker(), ..Default::default() }),
         };
         let mut builder = Builder {
             snapshot,
