@@ -11,7 +11,7 @@
     const names = keys(value);
     for (let i = 0; i < names.length; i++) {
       const property = getOwnPropertyDescriptor(value, names[i]);
-      text += ` ${names[i]}:${hasOwn(property, "value") ? show(property.value, depth - 1) : "accessor"}`;
+      text += ` ${JSON.stringify(names[i])}:${hasOwn(property, "value") ? show(property.value, depth - 1) : "accessor"}`;
     }
     return `(${text})`;
   }
