@@ -166,7 +166,7 @@ impl Jit {
             Some(queue) => {
                 owner.edit_untraced().is_quick = job.graph.size() <= QUICK_NODES;
                 self.waiting.borrow_mut().push(owner);
-                queue.submit(Work::Function(job));
+                queue.submit(Work::Function(job.into()));
             }
             None => code::install(vm, owner, self.compiler.borrow_mut().run(job).code),
         }

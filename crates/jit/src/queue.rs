@@ -21,7 +21,7 @@ pub(crate) struct Job {
 }
 
 pub(crate) enum Work {
-    Function(Job),
+    Function(Box<Job>),
     /// Its code goes straight into the pattern, so it has no outcome.
     Pattern(PatternJob),
 }
@@ -110,7 +110,7 @@ impl Queue {
             let mut compiler = Compiler::default();
             while let Some(work) = shared.next_job() {
                 let job = match work {
-                    Work::Function(job) => job,
+                    Work::Function(job) => *job,
                     Work::Pattern(job) => {
                         _ = catch_unwind(AssertUnwindSafe(|| compiler.run_pattern(job)));
                         continue;
