@@ -14,7 +14,7 @@ use crate::*;
 /// Code that is compiled after this many instructions goes unmarked.
 const MAX_MARKED: usize = 4 << 20;
 /// Marks make code slower to compile, which a large program feels. After this many it gets only the essential ones.
-const FINELY_MARKED: usize = 10_000;
+const FINELY_MARKED: usize = 5000;
 /// Its varied sites are then sampled as if they had already run this often.
 const HEAD_START: u64 = 3000;
 

@@ -15,6 +15,8 @@ use crate::*;
 
 /// A site's further cases are only counted together.
 const MAX_CASES: usize = 32;
+/// After this many interpreted instructions, a site's first shape gets its caller only from a sample.
+const FIRST_CALLERS_UNTIL: u64 = 2_000_000;
 /// How far down the stack a caller is looked for.
 const MAX_FRAMES: usize = 16;
 
@@ -278,6 +280,9 @@ impl Observer {
     }
 
     fn note_miss(&mut self, vm: &mut Vm, site: &PropertySite, shape: Option<ShapeId>) {
+        if site.state() == CacheState::Uninitialized && self.pace.interpreted > FIRST_CALLERS_UNTIL {
+            return;
+        }
         let spot = Spot::of(vm.running());
         let Some(booking) = self.booking(spot, Tier::Interpreted, None, Some(vm)) else { return };
         let caller = self.caller_on_stack(vm, booking);
