@@ -13,9 +13,13 @@ const UNCAUGHT: &str = "uncaught ";
 /// How the optimizer is set for one run. It always compiles on the engine's thread, so that the run repeats exactly.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Mode {
+    /// The optimizer's settings.
     pub tuning: Tuning,
+    /// Whether optimized code is made to leave through guards that hold.
     pub stress_deopt: bool,
+    /// Whether garbage is collected all the time.
     pub stress_gc: bool,
+    /// How many shapes a cache holds, unless it is the default.
     pub max_polymorphism: Option<usize>,
 }
 
@@ -38,6 +42,7 @@ impl Mode {
         Mode { tuning, stress_deopt, stress_gc, max_polymorphism }
     }
 
+    /// An engine with these settings.
     pub fn builder(self) -> Builder {
         let builder = surmise::builder().jit(Jit::Eager).tuning(self.tuning);
         let builder = builder.stress_deopt(self.stress_deopt).stress_gc(self.stress_gc);

@@ -32,6 +32,7 @@ process.on("unhandledRejection", () => {});
 /// What the generated programs use that only a recent Node has.
 const PROBE: &str = "{ using nothing = null; } console.log(typeof new ArrayBuffer(0).transfer);";
 
+/// Node.js, as the engine to compare with.
 pub struct Node {
     child: Child,
     input: ChildStdin,

@@ -112,6 +112,7 @@ pub fn class_address<T: Trace + 'static>() -> u64 {
 }
 
 impl<T> Gc<Instance<T>> {
+    /// As a plain object.
     #[inline(always)]
     pub fn object(self) -> Gc<Object> {
         // SAFETY: an instance starts with an object.
@@ -143,6 +144,7 @@ impl crate::Value {
 }
 
 impl Store {
+    /// Moves Rust data into a cell.
     #[inline(always)]
     pub fn new_boxed<T: Trace + 'static>(&mut self, data: T) -> Gc<Boxed<T>> {
         self.new_boxed_with_tail(data, 0)
@@ -170,6 +172,7 @@ impl Store {
         }
     }
 
+    /// An object of a special kind, with Rust data as its payload.
     #[inline(always)]
     pub fn new_instance_of_kind<T: Trace + 'static>(
         &mut self,

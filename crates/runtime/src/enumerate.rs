@@ -5,11 +5,13 @@ use crate::*;
 /// The state of one loop. Optimized code steps through it in line while the object's shape lists the keys.
 #[repr(C)]
 pub struct Enumeration {
+    /// What is being enumerated.
     pub object: Option<Gc<Object>>,
     /// Strings.
     pub keys: Gc<Values>,
     /// Where each key's value is, in any object whose shape [lists](Shape::enumeration) these very keys.
     pub slots: Option<Gc<Values>>,
+    /// How many keys have been passed.
     pub position: Value,
 }
 

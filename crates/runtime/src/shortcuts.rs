@@ -10,6 +10,7 @@ pub type ShortcutFn = extern "C" fn(&mut Vm, Value, Value, Value) -> Value;
 /// Declared beside a built-in that looks at no more than two arguments, and treats missing ones as `undefined`.
 #[derive(Clone, Copy, Debug)]
 pub struct Shortcut {
+    /// What optimized code calls.
     pub call: ShortcutFn,
     /// The types of its results.
     pub gives: Types,
@@ -20,6 +21,7 @@ pub struct Shortcut {
 }
 
 impl Shortcut {
+    /// A shortcut whose results have these types.
     pub const fn new(call: ShortcutFn, gives: Types) -> Shortcut {
         Shortcut { call, gives, declines_often: false, changes: false }
     }

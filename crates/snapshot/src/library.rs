@@ -9,6 +9,7 @@ use crate::{Known, Snapshot, Subject};
 const MAX_COPIED: usize = 16;
 
 impl Snapshot<'_> {
+    /// A small BigInt, as a constant.
     pub fn bigint(&mut self, value: i32) -> Known {
         let bigint = self.vm.new_short_bigint(i128::from(value));
         self.known(bigint.into())

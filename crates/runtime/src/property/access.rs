@@ -8,17 +8,20 @@ use crate::*;
 pub enum StoreMode {
     /// An assignment that fails silently.
     Sloppy,
+    /// An assignment that throws if it is refused.
     Strict,
     /// Creates a plain data property, or throws.
     Define,
 }
 
 impl StoreMode {
+    /// The mode of an assignment in strict or in sloppy code.
     #[inline]
     pub fn assign(strict: bool) -> StoreMode {
         if strict { StoreMode::Strict } else { StoreMode::Sloppy }
     }
 
+    /// Whether it ignores setters and the prototype chain.
     #[inline]
     pub fn defines(self) -> bool {
         self == StoreMode::Define
@@ -27,6 +30,7 @@ impl StoreMode {
 
 /// The internal methods, for any object.
 impl Vm {
+    /// `[[GetPrototypeOf]]`
     #[inline]
     pub fn get_prototype(&mut self, object: Gc<Object>) -> JsResult<Option<Gc<Object>>> {
         if object.kind().is_exotic() {
@@ -36,18 +40,22 @@ impl Vm {
         }
     }
 
+    /// `[[SetPrototypeOf]]`, which tells whether it was allowed.
     pub fn set_prototype(&mut self, object: Gc<Object>, prototype: Option<Gc<Object>>) -> JsResult<bool> {
         exotic::methods(object).set_prototype(self, object, prototype)
     }
 
+    /// `[[IsExtensible]]`
     pub fn is_extensible(&mut self, object: Gc<Object>) -> JsResult<bool> {
         exotic::methods(object).is_extensible(self, object)
     }
 
+    /// `[[PreventExtensions]]`, which tells whether it was allowed.
     pub fn prevent_extensions(&mut self, object: Gc<Object>) -> JsResult<bool> {
         exotic::methods(object).prevent_extensions(self, object)
     }
 
+    /// `[[GetOwnProperty]]`
     #[inline]
     pub fn get_own_property(&mut self, object: Gc<Object>, key: Key) -> JsResult<Option<OwnProperty>> {
         if object.kind().is_exotic() {
@@ -66,10 +74,12 @@ impl Vm {
         Ok(self.get_own_property(object, key)?.is_some())
     }
 
+    /// `[[DefineOwnProperty]]`, which tells whether it was allowed.
     pub fn define_own_property(&mut self, object: Gc<Object>, key: Key, descriptor: Descriptor) -> JsResult<bool> {
         exotic::methods(object).define_own_property(self, object, key, descriptor)
     }
 
+    /// `[[HasProperty]]`
     #[inline]
     pub fn has_property(&mut self, object: Gc<Object>, key: Key) -> JsResult<bool> {
         if object.kind().is_exotic() {
@@ -79,10 +89,12 @@ impl Vm {
         }
     }
 
+    /// `[[Delete]]`, which tells whether it was allowed.
     pub fn delete_property(&mut self, object: Gc<Object>, key: Key) -> JsResult<bool> {
         exotic::methods(object).delete(self, object, key)
     }
 
+    /// `[[OwnPropertyKeys]]`
     pub fn own_keys(&mut self, object: Gc<Object>) -> JsResult<List<Key>> {
         exotic::methods(object).own_keys(self, object)
     }
@@ -99,6 +111,7 @@ impl Vm {
 }
 
 impl Vm {
+    /// `object[key]`
     #[inline]
     pub fn get(&mut self, object: Gc<Object>, key: Key) -> JsResult {
         self.load(object.into(), key, object.into())
@@ -116,6 +129,7 @@ impl Vm {
         if method.is_nullish() { Ok(None) } else { self.expect_callable(method).map(Some) }
     }
 
+    /// `object[index]`
     #[inline(always)]
     pub fn get_index(&mut self, object: Gc<Object>, index: u64) -> JsResult {
         object.dense_element(index as usize).map_or_else(|| self.get_other_index(object, index), Ok)
@@ -239,6 +253,7 @@ impl Vm {
         self.store(object.into(), key, value, StoreMode::Define)
     }
 
+    /// Defines a property, or throws a `TypeError` if that is refused.
     pub fn define_or_throw(&mut self, object: Gc<Object>, key: Key, descriptor: Descriptor) -> JsResult<()> {
         if self.define_own_property(object, key, descriptor)? {
             Ok(())
@@ -247,6 +262,7 @@ impl Vm {
         }
     }
 
+    /// Deletes a property, or throws a `TypeError` if that is refused.
     pub fn delete_or_throw(&mut self, object: Gc<Object>, key: Key) -> JsResult<()> {
         if self.delete_property(object, key)? {
             Ok(())

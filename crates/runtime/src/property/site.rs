@@ -43,6 +43,7 @@ impl Vm {
         self.learn(site, key, entry)
     }
 
+    /// Stores a property, and fills the site's cache.
     #[inline]
     pub fn store_named(
         &mut self,
