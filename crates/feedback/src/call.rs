@@ -135,6 +135,12 @@ impl CallSite {
         self.megamorphic
     }
 
+    /// Whether there is one target, and it has no private cell.
+    #[inline]
+    pub fn has_plain_target(&self) -> bool {
+        !self.sole.is_hole()
+    }
+
     /// Whether there has been more than one family.
     pub fn has_several_targets(&self) -> bool {
         self.megamorphic || self.targets().len() > 1

@@ -245,6 +245,8 @@ pub(crate) unsafe fn call_out(
     // SAFETY: the window is part of the running frame.
     unsafe {
         publish(vm, frame, pc);
+        // What an interpreted callee once left above the window would otherwise look alive for as long as this frame.
+        vm.stack.top = window.add(2 + count);
         if matches!(*pc, Instr::Construct { .. }) {
             return Thrown::encode(vm.construct_window(window, count, new_target));
         }

@@ -75,11 +75,11 @@ impl Vm {
         window: *const Value,
         count: usize,
     ) -> Value {
-        let is_busy = |slot: CallSlot| call.context.site(slot).calls >= family.splits_after;
-        let private = call.private_context(family).or_else(|| {
-            (call.call_slot().is_some_and(is_busy) && call.context.code != family.code)
-                .then(|| self.split_context(call, family))?
-        });
+        let site = call.call_slot().map(|slot| call.context.site(slot));
+        let is_busy = site.as_ref().is_some_and(|site| site.calls >= family.splits_after);
+        let private = site.filter(|site| !site.has_plain_target()).and_then(|_| call.private_context(family));
+        let private = private
+            .or_else(|| (is_busy && call.context.code != family.code).then(|| self.split_context(call, family))?);
         let context = private.unwrap_or(family);
         self.private_callee = Value::cell(context);
         let realm = self.realm;
