@@ -142,7 +142,8 @@ impl Compiler<'_> {
     pub(super) fn load_bigint(&mut self, dst: Reg, digits: Name, radix: u8) {
         let digits = self.ast.text(digits).to_string();
         let significant = digits.trim_start_matches('0').len();
-        if significant as f64 * f64::from(radix).log2() > Constant::MAX_BIGINT_BITS as f64 {
+        let digit_bits = if radix == 10 { std::f64::consts::LOG2_10 } else { radix.ilog2().into() };
+        if significant as f64 * digit_bits > Constant::MAX_BIGINT_BITS as f64 {
             return self.fail(ErrorKind::Syntax, "BigInt literal is too large");
         }
         let value = self.add_constant(Constant::BigInt { digits: digits.into(), radix });
