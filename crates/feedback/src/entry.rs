@@ -46,7 +46,7 @@ pub struct Entry {
     /// What the counter at `chain` read when the entry was made.
     pub epoch: u32,
     /// The epoch counter of the receiver's prototype. Null if the chain does not matter.
-    pub chain: *const u32,
+    chain: *const u32,
     target: u64,
 }
 
@@ -55,6 +55,8 @@ impl Entry {
     pub const EMPTY: Entry = Entry::new(ShapeId::NONE, Action::None, Slot::inline(0));
     /// Where generated code finds the holder.
     pub const HOLDER_OFFSET: usize = std::mem::offset_of!(Entry, target);
+    /// Where the pointer to the prototype's epoch counter is, for generated code.
+    pub const CHAIN_OFFSET: usize = std::mem::offset_of!(Entry, chain);
 
     /// An entry that depends only on the receiver's shape.
     pub const fn new(shape: ShapeId, action: Action, slot: Slot) -> Entry {
@@ -88,10 +90,19 @@ impl Entry {
     }
 
     /// For any action but `Add`, once the guard has held.
+    ///
+    /// # Safety
+    /// The guard must just have held, and the action must not be `Add`.
     #[inline(always)]
-    pub fn holder(&self) -> Option<Gc<Object>> {
+    pub unsafe fn holder(&self) -> Option<Gc<Object>> {
         // SAFETY: the word is a pointer or zero, and the guard shows that its object is still in the chain.
         (self.target != 0).then(|| unsafe { Value::from_bits(self.target).assume() })
+    }
+
+    /// Whether the guard looks at the prototype chain.
+    #[inline]
+    pub fn depends_on_chain(&self) -> bool {
+        !self.chain.is_null()
     }
 
     /// For `Add`.
@@ -114,8 +125,11 @@ impl Entry {
     }
 
     /// Performs a load that needs no call. Gives the hole for any other action.
+    ///
+    /// # Safety
+    /// The guard must just have held for `receiver`.
     #[inline(always)]
-    pub fn load(&self, receiver: Value) -> Value {
+    pub unsafe fn load(&self, receiver: Value) -> Value {
         // SAFETY: the guard has shown what the receiver is.
         unsafe {
             match self.action {
@@ -130,8 +144,11 @@ impl Entry {
     }
 
     /// Performs a store that needs no call. Returns whether it did.
+    ///
+    /// # Safety
+    /// The guard must just have held for `receiver`.
     #[inline(always)]
-    pub fn store(&self, store: &mut Store, receiver: Value, value: Value) -> bool {
+    pub unsafe fn store(&self, store: &mut Store, receiver: Value, value: Value) -> bool {
         if !self.accepts.admits(value) {
             return false;
         }

@@ -91,7 +91,8 @@ impl Fixture {
     }
 
     fn load(&self, object: Gc<Object>) -> Option<Value> {
-        self.property().find(object.shape_id()).map(|entry| entry.load(object.into()))
+        // SAFETY: the entry was found by the receiver's shape.
+        self.property().find(object.shape_id()).map(|entry| unsafe { entry.load(object.into()) })
     }
 
     /// A call site looks only at identities, so any cell can stand for a function or a family.
@@ -171,9 +172,12 @@ fn a_store_entry_refuses_a_value_that_would_widen_the_field() {
     let (model, load) = fixture.object(1);
     let object = fixture.store.new_object_with_prototype(None);
     let add = Entry::new(object.shape_id(), Action::Add, load.slot).leading_to(model.shape_id()).accepting(Types::INT);
-    assert!(!add.store(&mut fixture.store, object.into(), Value::double(0.5)));
-    assert!(add.store(&mut fixture.store, object.into(), Value::int(5)));
-    assert_eq!((object.shape_id(), load.load(object.into())), (model.shape_id(), Value::int(5)));
+    // SAFETY: each entry is used on an object of its shape.
+    unsafe {
+        assert!(!add.store(&mut fixture.store, object.into(), Value::double(0.5)));
+        assert!(add.store(&mut fixture.store, object.into(), Value::int(5)));
+        assert_eq!((object.shape_id(), load.load(object.into())), (model.shape_id(), Value::int(5)));
+    }
 }
 
 #[test]

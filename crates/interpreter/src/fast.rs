@@ -20,7 +20,8 @@ pub fn binary(op: BinaryOp, a: Value, b: Value, seen: &mut Operands) -> Option<V
     }
     let number = op.on_numbers(a.as_number()?, b.as_number()?);
     let result = if matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul) {
-        Value::double(number)
+        // SAFETY: both operands were values.
+        unsafe { Value::computed_double(number) }
     } else {
         Value::number(number)
     };
@@ -103,7 +104,8 @@ pub fn load_named(vm: &Vm, site: &mut PropertySite, object: Value, key: impl FnO
     match first_entry(site, object) {
         // SAFETY: only objects have slots.
         Some(entry) if entry.action == Action::Load => unsafe { object.assume::<Object>() }.slot(entry.slot),
-        Some(entry) if entry.chain_holds() => entry.load(object),
+        // SAFETY: the entry was found by the receiver's shape.
+        Some(entry) if entry.chain_holds() => unsafe { entry.load(object) },
         _ => load_polymorphic(vm, site, object, key()),
     }
 }
@@ -116,14 +118,16 @@ fn load_polymorphic(vm: &Vm, site: &mut PropertySite, object: Value, key: Key) -
 #[inline(always)]
 pub fn store_named(vm: &mut Vm, site: &mut PropertySite, object: Value, value: Value) -> Option<()> {
     match first_entry(site, object) {
-        Some(entry) => (entry.chain_holds() && entry.store(vm, object, value)).then_some(()),
+        // SAFETY: the entry was found by the receiver's shape.
+        Some(entry) => (entry.chain_holds() && unsafe { entry.store(vm, object, value) }).then_some(()),
         None => store_polymorphic(vm, site, object, value),
     }
 }
 
 #[inline(never)]
 fn store_polymorphic(vm: &mut Vm, site: &mut PropertySite, object: Value, value: Value) -> Option<()> {
-    site.find(ShapeId::of(object))?.store(vm, object, value).then_some(())
+    // SAFETY: the entry was found by the receiver's shape.
+    unsafe { site.find(ShapeId::of(object))?.store(vm, object, value) }.then_some(())
 }
 
 #[inline(always)]

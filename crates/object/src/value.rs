@@ -46,7 +46,7 @@ impl Value {
     /// None of these bits is set in a pointer.
     pub const NOT_CELL_MASK: u64 = Value::INT_TAG | 2;
 
-    /// A gap in an array or an uninitialized binding. Scripts never see it, and no type test may be applied to it.
+    /// A gap in an array or an uninitialized binding. Scripts never see it. It has no type, and debug builds refuse to test for one.
     pub const HOLE: Value = Value(0);
     /// `null`
     pub const NULL: Value = Value(0x2);
@@ -86,9 +86,19 @@ impl Value {
         Value(Value::FALSE.0 | value as u64)
     }
 
-    /// Keeps the double form. A NaN must come from arithmetic on values, not from foreign bits.
+    /// Keeps the double form.
     #[inline(always)]
     pub const fn double(value: f64) -> Value {
+        // SAFETY: the only NaN that is left is the standard one.
+        unsafe { Value::computed_double(if value.is_nan() { f64::NAN } else { value }) }
+    }
+
+    /// Like [`double`](Self::double), without the test for NaN.
+    ///
+    /// # Safety
+    /// A NaN must come from arithmetic on values, since other NaNs can have the bits of a pointer.
+    #[inline(always)]
+    pub const unsafe fn computed_double(value: f64) -> Value {
         Value(value.to_bits().wrapping_add(Value::DOUBLE_OFFSET))
     }
 
@@ -96,13 +106,7 @@ impl Value {
     #[inline(always)]
     pub fn number(value: f64) -> Value {
         let int = value as i32;
-        if f64::from(int).to_bits() == value.to_bits() {
-            Value::int(int)
-        } else if value.is_nan() {
-            Value::NAN
-        } else {
-            Value::double(value)
-        }
+        if f64::from(int).to_bits() == value.to_bits() { Value::int(int) } else { Value::double(value) }
     }
 
     /// Any cell, also one that scripts must not see.
@@ -205,8 +209,8 @@ impl Value {
     #[inline(always)]
     pub fn as_cell(self) -> Option<Gc<Header>> {
         debug_assert!(!self.is_hole());
-        // SAFETY: bits that look like a pointer are one, and the hole is never tested.
-        self.is_cell().then(|| unsafe { Gc::from_cell(NonNull::new_unchecked(self.0 as *mut Header)) })
+        // SAFETY: bits that look like a pointer, and are not null, are one.
+        self.is_cell().then(|| NonNull::new(self.0 as *mut Header))?.map(|cell| unsafe { Gc::from_cell(cell) })
     }
 
     /// # Safety

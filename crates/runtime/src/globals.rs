@@ -36,7 +36,8 @@ impl Vm {
     /// The object that a global site's entry is for, if the entry still holds.
     #[inline(always)]
     pub fn cached_global(site: &PropertySite) -> Option<Gc<Object>> {
-        site.first.holder().filter(|holder| holder.shape_id() == site.first.shape)
+        // SAFETY: a global's entry adds nothing, and its holder lives as long as the realm.
+        unsafe { site.first.holder() }.filter(|holder| holder.shape_id() == site.first.shape)
     }
 
     /// Reads a global variable, and fills the site's cache.

@@ -9,7 +9,7 @@ use crate::*;
 #[inline(always)]
 pub unsafe fn read(scalar: Scalar, address: *const u8) -> Value {
     // Foreign bits may spell a NaN that would read as a pointer.
-    let float = |number: f64| if number.is_nan() { Value::NAN } else { Value::double(number) };
+    let float = Value::double;
     // SAFETY: the caller's promise.
     unsafe {
         match scalar {

@@ -133,7 +133,7 @@ impl Snapshot<'_> {
         } else {
             self.vm.shape(entry.shape).prototype()
         };
-        if let Some(start) = start.filter(|_| !entry.chain.is_null()) {
+        if let Some(start) = start.filter(|_| entry.depends_on_chain()) {
             let shape = self.vm.watch_chain(start);
             self.watch(shape.chain_change(), Fact::Chain(start));
         }
@@ -186,7 +186,8 @@ impl Snapshot<'_> {
                 Some(Access::Slot(Location { holder: None, slot: entry.slot, types: field.representation() }))
             }
             Action::Load | Action::LoadInherited | Action::Accessor => {
-                let Some(holder) = entry.holder().or(receiver) else { return Some(own_pair(&entry)) };
+                // SAFETY: the entry was just planned, and adds nothing.
+                let Some(holder) = unsafe { entry.holder() }.or(receiver) else { return Some(own_pair(&entry)) };
                 let read = self.read_known(holder, self.vm.lookup(holder, key)?);
                 if entry.action == Action::Accessor {
                     self.call_of(read, |accessor| accessor.getter)
@@ -224,7 +225,8 @@ impl Snapshot<'_> {
             Action::Replace => Some(Access::Slot(location)),
             Action::Add => Some(Access::Add { location, next: self.pin_shape(entry.next_shape()) }),
             _ => {
-                let Some(holder) = entry.holder() else { return Some(own_pair(&entry)) };
+                // SAFETY: the entry was just planned, and adds nothing.
+                let Some(holder) = (unsafe { entry.holder() }) else { return Some(own_pair(&entry)) };
                 let pair = self.read_known(holder, self.vm.lookup(holder, key)?);
                 self.call_of(pair, |accessor| accessor.setter)
             }

@@ -114,7 +114,7 @@ impl Lowering<'_> {
     }
 
     fn require_chain(&mut self, line: ir::Value, miss: ir::Block) {
-        let chain = self.read(WORD, line, field(offset_of!(Entry, chain)));
+        let chain = self.read(WORD, line, field(Entry::CHAIN_OFFSET));
         let (now, then) =
             (self.read(types::I32, chain, 0), self.read(types::I32, line, field(offset_of!(Entry, epoch))));
         let holds = self.out.ins().icmp(IntCC::Equal, now, then);

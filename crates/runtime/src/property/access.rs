@@ -166,7 +166,8 @@ impl Vm {
             .find(object.shape_id(), key)
             .copied()
             .or_else(|| self.plan_shared_load(object.into(), key))?;
-        Some(entry.load(object.into())).filter(|value| !value.is_hole())
+        // SAFETY: the entry was found by the receiver's shape.
+        Some(unsafe { entry.load(object.into()) }).filter(|value| !value.is_hole())
     }
 
     /// The getter that reading a name would call, if that is what it would do.
@@ -176,8 +177,9 @@ impl Vm {
             .find(object.shape_id(), key)
             .copied()
             .or_else(|| self.plan_shared_load(object.into(), key))?;
+        // SAFETY: the entry was found by the object's shape.
         (entry.action == surmise_feedback::Action::Accessor)
-            .then(|| Accessor::in_slot(entry.holder().unwrap_or(object).slot(entry.slot)).getter)
+            .then(|| Accessor::in_slot(unsafe { entry.holder() }.unwrap_or(object).slot(entry.slot)).getter)
     }
 
     pub(crate) fn plan_shared_load(&mut self, start: Value, key: Key) -> Option<surmise_feedback::Entry> {

@@ -132,7 +132,8 @@ impl Vm {
     /// Evaluates a load entry whose guard has held for `start`.
     #[inline(always)]
     pub(crate) fn run_load(&mut self, entry: &Entry, start: Value, receiver: Value) -> JsResult {
-        let value = entry.load(start);
+        // SAFETY: the caller has evaluated the guard.
+        let value = unsafe { entry.load(start) };
         if value.is_hole() {
             OwnProperty::data(accessor_slot(entry, start), Attributes::ACCESSOR).read(self, receiver)
         } else {
@@ -143,7 +144,8 @@ impl Vm {
     /// Evaluates a store entry whose guard has held. `None` if the entry is too narrow for the value.
     #[inline(always)]
     pub(crate) fn run_store(&mut self, entry: &Entry, receiver: Value, value: Value) -> Option<JsResult<bool>> {
-        if entry.store(self, receiver, value) {
+        // SAFETY: the caller has evaluated the guard.
+        if unsafe { entry.store(self, receiver, value) } {
             return Some(Ok(true));
         }
         (entry.action == Action::Accessor)
@@ -164,5 +166,6 @@ impl Vm {
 }
 
 fn accessor_slot(entry: &Entry, start: Value) -> Value {
-    entry.holder().or(start.as_object()).expect("an object has the accessor").slot(entry.slot)
+    // SAFETY: the caller has evaluated the guard of an accessor's entry.
+    unsafe { entry.holder() }.or(start.as_object()).expect("an object has the accessor").slot(entry.slot)
 }

@@ -18,7 +18,8 @@ impl Vm {
         } else {
             site.find(shape)
         };
-        entry.map_or(Value::HOLE, |entry| entry.load(object))
+        // SAFETY: the entry was found by the receiver's shape.
+        entry.map_or(Value::HOLE, |entry| unsafe { entry.load(object) })
     }
 
     /// Reads `key` from `start`, for a getter that receives `receiver`.

@@ -49,7 +49,8 @@ impl Vm {
     /// Reads a name by looking at shapes alone, which changes none of them.
     pub(crate) fn plain_value(&self, start: Value, key: Key) -> Option<Value> {
         if let Some(entry) = self.load_cache.find(ShapeId::of(start), key) {
-            return Some(entry.load(start));
+            // SAFETY: the entry was found by the receiver's shape.
+            return Some(unsafe { entry.load(start) });
         }
         let mut member = Some(start.as_object()?);
         while let Some(object) = member {
