@@ -41,7 +41,7 @@ pub struct Order {
 
 impl Customer {
     pub fn sample(id: u32) -> Customer {
-        Customer { id, name: format!("Customer {id}"), active: id % 3 != 0, balance: f64::from(id) + 0.25 }
+        Customer { id, name: format!("Customer {id}"), active: !id.is_multiple_of(3), balance: f64::from(id) + 0.25 }
     }
 }
 

@@ -1,6 +1,6 @@
 //! What each instruction becomes. Every specialization may decline, and the instruction is then generic.
 
-use surmise_bytecode::{Comparison, Const, Dst, Instr, Jump, Reg, RuntimeOp, SwitchTable, TypeSlot, Variable};
+use surmise_bytecode::{Comparison, Const, Dst, Instr, Jump, RuntimeOp, SwitchTable, TypeSlot};
 use surmise_deopt::DeoptReason;
 use surmise_feedback::Operands;
 use surmise_runtime::helpers::Helper;
@@ -381,58 +381,6 @@ impl Builder<'_, '_> {
             _ => return None,
         }
         Some(())
-    }
-
-    fn outer_env(&mut self, depth: u16) -> NodeId {
-        let callee = self.get(Reg::CALLEE);
-        let env = match self.known(callee).and_then(|closure| self.snapshot.closure_env(closure)) {
-            Some(env) => self.constant(env),
-            None => self.load(Place::CLOSURE_ENV, callee),
-        };
-        (0..depth).fold(env, |env, _| self.env_parent(env))
-    }
-
-    fn env_parent(&mut self, env: NodeId) -> NodeId {
-        match self.known(env).and_then(|env| self.snapshot.env_parent(env)) {
-            Some(parent) => self.constant(parent),
-            None => self.load(Place::ENV_PARENT, env),
-        }
-    }
-
-    fn load_variable(
-        &mut self,
-        instr: &Instr,
-        env: NodeId,
-        index: surmise_bytecode::EnvSlot,
-        variable: Variable,
-    ) -> NodeId {
-        if let Some(value) =
-            self.known(env).filter(|_| variable.is_constant()).and_then(|env| self.snapshot.env_constant(env, index))
-        {
-            return self.constant(value);
-        }
-        let value = self.load(Place::variable(index), env);
-        if variable.is_checked() {
-            self.check_initialized(instr, value);
-        }
-        value
-    }
-
-    fn store_variable(&mut self, env: NodeId, index: surmise_bytecode::EnvSlot, src: Reg) {
-        let value = self.tagged(self.get(src));
-        self.store(Place::variable(index), env, value, Barrier::Cell);
-    }
-
-    /// The slow path of each such instruction only throws.
-    fn check_initialized(&mut self, instr: &Instr, value: NodeId) {
-        let is_hole = self.is_value(value, Value::HOLE);
-        if self.may_guess() {
-            return self.guard_not(is_hole, DeoptReason::Uninitialized);
-        }
-        let initialized = self.split_rare(is_hole);
-        self.generic(instr, true);
-        self.deopt(DeoptReason::Uninitialized);
-        self.enter(initialized);
     }
 
     fn switch(&mut self, value: NodeId, table: SwitchTable, slot: TypeSlot) {

@@ -4,6 +4,7 @@
 //! The builder guesses the best case, and if the body proves it wrong, records the truth as a hint and starts again.
 
 mod allocate;
+mod arguments;
 mod arithmetic;
 mod bigints;
 mod bind;
@@ -14,6 +15,7 @@ mod convert;
 mod coroutines;
 mod data_views;
 mod doubts;
+mod element_stores;
 mod elements;
 mod enumeration;
 mod facts;
@@ -34,6 +36,7 @@ mod range_laws;
 mod scalars;
 mod shortcuts;
 mod spread;
+mod variables;
 mod virtuals;
 
 use std::collections::BTreeMap;
