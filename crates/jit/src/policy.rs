@@ -14,6 +14,7 @@ use surmise_snapshot::Snapshot;
 
 use crate::code::{self, History, Optimized};
 use crate::pattern::PatternJob;
+use crate::private::Heat;
 use crate::queue::{Compiler, Job, Outcome, Queue, Work};
 use crate::repeats::Bets;
 use crate::review::{self, Doubts};
@@ -181,11 +182,13 @@ impl Jit {
     /// Puts off compiling a function for a moment, if it has just got private contexts for its helpers.
     fn postpones(&self, vm: &mut Vm, context: Gc<Boxed<Context>>) -> bool {
         let history = History::of(vm, context).edit_untraced();
-        if history.postponements >= MAX_POSTPONEMENTS || !private::split_helpers(vm, context, self.threshold(), 0) {
+        if history.postponements >= MAX_POSTPONEMENTS
+            || !private::split_helpers(vm, context, Heat::Warm, self.threshold(), 0)
+        {
             return false;
         }
         history.postponements += 1;
-        context.edit_untraced().threshold = context.heat.saturating_add(self.threshold() / 12).min(u32::MAX - 1);
+        private::wait_for_helpers(context, self.threshold());
         true
     }
 

@@ -13,7 +13,7 @@ const MAX_HELPER: usize = 320;
 /// How far helpers that call helpers are followed.
 const MAX_NESTING: u8 = 3;
 /// A site gets a helper to itself once it has had this many thresholds' worth of work done by it.
-const BUSY_THRESHOLDS: u32 = 4;
+const BUSY_THRESHOLDS: u32 = 16;
 /// Within a hot function, a call matters if it stands for this part of the work.
 const MIN_SHARE: u64 = 8;
 
@@ -56,16 +56,21 @@ fn mixed_sites(context: Family, input: Input, nesting: u8) -> usize {
             }
             _ => {}
         });
-        let follows = input == Input::Arguments && nesting < MAX_NESTING;
+        let follows = nesting < MAX_NESTING;
         mixed += match *instr {
             Instr::GetKeyed { key, slot, .. } | Instr::SetKeyed { key, slot, .. }
                 if derived.contains(&key) && context.site(slot).has_many_names() =>
             {
                 1
             }
-            Instr::Call { callee, slot, .. }
-            | Instr::CallMethod { callee, slot, .. }
-            | Instr::Construct { callee, slot, .. }
+            Instr::Call { callee, slot, .. } | Instr::Construct { callee, slot, .. }
+                if derived.contains(&callee) && context.site(slot).has_several_targets() =>
+            {
+                1
+            }
+            // What else a closure meets depends on its arguments more than on what it has captured.
+            _ if input == Input::Captured => 0,
+            Instr::CallMethod { callee, slot, .. }
                 if derived.contains(&callee) && context.site(slot).has_several_targets() =>
             {
                 1
@@ -119,9 +124,19 @@ pub(crate) fn offer_to_callers(family: Family, threshold: u32) -> bool {
     family.splits()
 }
 
+/// How sure it is that a function will run for long enough to repay the copies of its helpers.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Heat {
+    /// It has only reached its threshold, as thousands do in a large program. Just its busy calls are worth a copy.
+    Warm,
+    /// It is the copy of a busy site, or its code has come up for review.
+    Proven,
+}
+
 /// Gives the calls that matter in a hot function their own copies of the helpers that others have confused, and
 /// takes back the copies that have turned out no clearer. Returns whether a new one has yet to run.
-pub(crate) fn split_helpers(vm: &mut Vm, caller: Family, threshold: u32, nesting: u8) -> bool {
+pub(crate) fn split_helpers(vm: &mut Vm, caller: Family, heat: Heat, threshold: u32, nesting: u8) -> bool {
+    let is_proven = heat == Heat::Proven || caller.family.is_some();
     let mut is_pending = false;
     for call in (0..code(&caller).len() as u32).map(|pc| Position { context: caller, pc: Pc(pc) }) {
         let Some(site) = call.call_slot().map(|slot| caller.site(slot)).filter(|site| site.calls > 0) else { continue };
@@ -132,11 +147,13 @@ pub(crate) fn split_helpers(vm: &mut Vm, caller: Family, threshold: u32, nesting
             let Some(private) = call.private_context(family) else {
                 let is_untried =
                     site.target(Value::cell(family)).is_some_and(|target| target.feedback == Privacy::Shared);
-                is_pending |=
-                    is_untried && offer_to_callers(family, threshold) && vm.split_context(call, family).is_some();
+                is_pending |= is_untried
+                    && (is_proven || site.calls >= family.splits_after / 2)
+                    && offer_to_callers(family, threshold)
+                    && vm.split_context(call, family).is_some();
                 continue;
             };
-            if nesting + 1 < MAX_NESTING && split_helpers(vm, private, threshold, nesting + 1) {
+            if nesting + 1 < MAX_NESTING && split_helpers(vm, private, heat, threshold, nesting + 1) {
                 is_pending = true;
             } else if mixed_sites(private, Input::Arguments, 0) >= mixed_sites(family, Input::Arguments, 0) {
                 site.set_privacy(Value::cell(family), Privacy::Declined);
@@ -144,4 +161,10 @@ pub(crate) fn split_helpers(vm: &mut Vm, caller: Family, threshold: u32, nesting
         }
     }
     is_pending
+}
+
+/// Keeps a function in the interpreter for long enough that new copies of its helpers can collect feedback.
+pub(crate) fn wait_for_helpers(caller: Family, threshold: u32) {
+    const PART: u32 = 12;
+    caller.edit_untraced().threshold = caller.heat.saturating_add(threshold / PART).min(u32::MAX - 1);
 }

@@ -13,6 +13,7 @@ use surmise_runtime::*;
 use surmise_snapshot::Subject;
 
 use crate::code::{self, History, Optimized};
+use crate::private::{self, Heat};
 
 /// The passes before the first review, for each unit of the tier's threshold.
 const FIRST_INTERVAL: u32 = 24;
@@ -28,6 +29,8 @@ pub(crate) struct Doubts {
     contexts: Vec<Gc<Boxed<Context>>>,
     /// The passes between reviews, before any doubling.
     interval: u32,
+    /// The tier's.
+    threshold: u32,
 }
 
 impl Doubts {
@@ -40,6 +43,7 @@ impl Doubts {
         Doubts {
             sites: found.sites.iter().map(|&site| (position(site), Trial::Idle)).collect(),
             contexts: found.subjects.iter().map(|subject| position(start(subject)).context).collect(),
+            threshold,
             interval: threshold.saturating_mul(FIRST_INTERVAL).saturating_mul(1 + (nodes / NODES_PER_INTERVAL) as u32),
         }
     }
@@ -68,8 +72,15 @@ pub(crate) fn schedule(vm: &mut Vm, code: Gc<Boxed<Optimized>>) {
 /// The code has counted down, and is about to hand its frames to the interpreter.
 pub(crate) fn begin(vm: &mut Vm, code: Gc<Boxed<Optimized>>) {
     schedule(vm, code);
-    let Doubts { sites, contexts, .. } = &code.doubts;
+    let Doubts { ref sites, ref contexts, threshold, .. } = code.doubts;
     if !code::is_installed(vm, code) || contexts.iter().any(|context| context.is_paused) {
+        return;
+    }
+    // A site that has given up in a helper may only be mixing up that helper's callers.
+    if private::split_helpers(vm, code.context, Heat::Proven, threshold, 0) {
+        History::of(vm, code.context).edit_untraced().reviews += 1;
+        private::wait_for_helpers(code.context, threshold);
+        code::withdraw(vm, code);
         return;
     }
     let review = vm.new_boxed(Review {

@@ -7,7 +7,12 @@ use crate::Observed;
 /// The events of a script, whose result must be the interpreter's.
 #[track_caller]
 fn events_of(script: &str) -> Vec<Event> {
-    let tuning = Tuning { warm_up: Some(100), ..Tuning::default() };
+    events_after(100, script)
+}
+
+#[track_caller]
+fn events_after(warm_up: u32, script: &str) -> Vec<Event> {
+    let tuning = Tuning { warm_up: Some(warm_up), ..Tuning::default() };
     let engine = Observed::new(surmise::builder().jit(Jit::Eager).tuning(tuning));
     assert_eq!(engine.eval(script), Observed::with_jit(Jit::Off).eval(script));
     engine.take_events()
@@ -71,11 +76,24 @@ fn a_helper_that_all_use_alike_is_not_copied() {
 }
 
 #[test]
+fn a_lukewarm_caller_is_not_worth_a_copy() {
+    let script = |calls| {
+        format!(
+            "function get(o, k) {{ return o[k] }} function both(o, a, b) {{ return get(o, a) + get(o, b) }}
+        let total = 0; for (let i = 0; i < {calls}; i++) total += both.call(null, {{ x: 1, y: 2 }}, ...'xy'); total"
+        )
+    };
+    assert!(private_callers(&events_of(&script(300)), "get").is_empty());
+    assert_eq!(private_callers(&events_of(&script(30_000)), "get"), [1, 1]);
+}
+
+#[test]
 fn the_copies_of_one_function_are_bounded() {
     let calls: String =
         (0..200).map(|i| format!("for (let i = 0; i < 600; i++) total += get(row, 'k{i}') ?? 1;")).collect();
     let calls = calls.replace("for (", "(() => { for (").replace("?? 1;", "?? 1 })();");
-    let events = events_of(&format!("function get(o, k) {{ return o[k] }} let total = 0, row = {{}}; {calls} total"));
+    let events =
+        events_after(2, &format!("function get(o, k) {{ return o[k] }} let total = 0, row = {{}}; {calls} total"));
     assert_eq!(private_callers(&events, "get").len(), 128);
 }
 

@@ -12,8 +12,9 @@ use crate::place::Place;
 /// In instructions. A function this small is hardly larger than a call of it.
 const TINY: usize = 16;
 const MAX_CALLEE: usize = 200;
-/// For all callees together. Calls inside a loop may go on to twice as much, and tiny ones to three times.
+/// For all callees together. Calls inside a loop may go on to twice as much, and tiny ones to five times.
 const BUDGET: usize = 500;
+/// Tiny functions may go half as deep again.
 const MAX_DEPTH: usize = 8;
 /// A call that runs less often than this, for each run of the outermost function, stays a call.
 const MIN_FREQUENCY: f32 = 0.04;
@@ -36,14 +37,17 @@ impl Builder<'_, '_> {
     /// The callee's size, or why it is not inlined.
     fn inlined_size(&self, callee: Subject, frequency: f32) -> Result<usize, &'static str> {
         let size = self.snapshot.size(callee).ok_or("it has not run in this realm")?;
-        let budget = BUDGET * if size <= TINY { 3 } else { 1 + usize::from(!self.loops.is_empty()) };
+        let budget = BUDGET * if size <= TINY { 5 } else { 1 + usize::from(!self.loops.is_empty()) };
         let recursion = self.frames.iter().filter(|frame| frame.info.subject == callee).count();
         let objections = [
             (self.snapshot.kind_of(callee).is_coroutine(), "it is a generator or an async function"),
             (size > MAX_CALLEE, "it is too large"),
             (recursion > usize::from(size <= 2 * TINY), "it is recursive"),
             (self.frame().frequency * frequency < MIN_FREQUENCY && size > TINY, "it is rarely called from here"),
-            (self.frames.len() >= MAX_DEPTH, "the calls are nested too deeply"),
+            (
+                self.frames.len() >= MAX_DEPTH + usize::from(size <= TINY) * MAX_DEPTH / 2,
+                "the calls are nested too deeply",
+            ),
             (self.hints.inlined_size + size > budget, "too much has been inlined already"),
         ];
         objections.into_iter().find(|objection| objection.0).map_or(Ok(size), |objection| Err(objection.1))
