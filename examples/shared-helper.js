@@ -17,7 +17,7 @@ const countOdd = (count, n) => count + (n & 1);
 const numbers = Array.from({ length: 200 }, (_, i) => (i * 37) % 101);
 
 let sum = 0;
-for (let round = 0; round < 40000; round++) {
+for (let round = 0; round < 160000; round++) {
   sum += fold(numbers, 0, add);
   sum += fold(numbers, 0, larger);
   sum += fold(numbers, 100, smaller);

@@ -118,8 +118,13 @@ impl Snapshot<'_> {
         for &(shape, answer) in answers {
             table[(shape.0 - first.0) as usize] = answer.try_into().ok()?;
         }
-        self.pins.shape_tables.push(table);
-        Some(ShapeTable { address: self.pins.shape_tables.last()?.as_ptr() as usize, first, count })
+        // Equal tables have one address, so that equal lookups are done once.
+        let tables = &mut self.pins.shape_tables;
+        let position = tables.iter().position(|known| *known == table).unwrap_or_else(|| {
+            tables.push(table);
+            tables.len() - 1
+        });
+        Some(ShapeTable { address: tables[position].as_ptr() as usize, first, count })
     }
 
     /// Whether the site of a global variable has run.

@@ -7,12 +7,11 @@ use crate::Observed;
 /// The events of a script, whose result must be the interpreter's.
 #[track_caller]
 fn events_of(script: &str) -> Vec<Event> {
-    events_after(100, script)
+    events_with(Tuning { warm_up: Some(100), ..Tuning::default() }, script)
 }
 
 #[track_caller]
-fn events_after(warm_up: u32, script: &str) -> Vec<Event> {
-    let tuning = Tuning { warm_up: Some(warm_up), ..Tuning::default() };
+fn events_with(tuning: Tuning, script: &str) -> Vec<Event> {
     let engine = Observed::new(surmise::builder().jit(Jit::Eager).tuning(tuning));
     assert_eq!(engine.eval(script), Observed::with_jit(Jit::Off).eval(script));
     engine.take_events()
@@ -92,8 +91,10 @@ fn the_copies_of_one_function_are_bounded() {
     let calls: String =
         (0..200).map(|i| format!("for (let i = 0; i < 600; i++) total += get(row, 'k{i}') ?? 1;")).collect();
     let calls = calls.replace("for (", "(() => { for (").replace("?? 1;", "?? 1 })();");
-    let events =
-        events_after(2, &format!("function get(o, k) {{ return o[k] }} let total = 0, row = {{}}; {calls} total"));
+    let events = events_with(
+        Tuning { warm_up: Some(2), osr: false, ..Tuning::default() },
+        &format!("function get(o, k) {{ return o[k] }} let total = 0, row = {{}}; {calls} total"),
+    );
     assert_eq!(private_callers(&events, "get").len(), 128);
 }
 

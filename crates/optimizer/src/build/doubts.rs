@@ -7,7 +7,7 @@ use super::Builder;
 use crate::ir::*;
 
 /// The most places that count down outside loops. As many again may do so inside them.
-const MAX_COUNTDOWNS: usize = 8;
+const MAX_COUNTDOWNS: usize = 4;
 
 /// The instructions that are compiled generically because of what their sites have met.
 #[derive(Default)]

@@ -71,7 +71,7 @@ impl Builder<'_, '_> {
 
     /// A probe is some twenty instructions, which a large function only gets in its loops.
     fn affords_probe(&self) -> bool {
-        const SMALL_GRAPH: usize = 400;
+        const SMALL_GRAPH: usize = 200;
         !self.loops.is_empty() || self.graph.nodes.len() <= SMALL_GRAPH
     }
 

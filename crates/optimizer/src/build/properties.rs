@@ -191,9 +191,7 @@ impl Builder<'_, '_> {
         }) {
             self.rely_on_assumptions();
         }
-        if let Some((offset, types)) = self.select_offset(object, &cases) {
-            let value = self.load_at(Place::field(Slot::inline(0), name), object, Some(offset));
-            self.learn_types(value, types.into_iter().collect());
+        if let Some(value) = self.load_without_branches(object, name, &cases) {
             return Some(value);
         }
         let call = self
@@ -206,27 +204,35 @@ impl Builder<'_, '_> {
         }))
     }
 
-    /// With several shapes that keep a field in different in-object slots, picks the slot without a branch that
-    /// could be mispredicted. Gives its index, and what each case's field can hold.
-    fn select_offset(&mut self, object: NodeId, cases: &[Case<Access>]) -> Option<(NodeId, Vec<Types>)> {
-        let in_object = |case: &Case<Access>| match case.action {
-            Access::Slot(location) if location.holder.is_none() && location.slot.is_inline() => Some(location),
+    /// With several shapes that keep a field in different slots, picks the slot without a branch that could be
+    /// mispredicted.
+    fn load_without_branches(&mut self, object: NodeId, name: Known, cases: &[Case<Access>]) -> Option<NodeId> {
+        let own = |case: &Case<Access>| match case.action {
+            Access::Slot(location) if location.holder.is_none() => Some(location),
             _ => None,
         };
-        let locations: Vec<Location> =
-            cases.iter().map(in_object).collect::<Option<_>>().filter(|_| cases.len() > 2)?;
+        let locations: Vec<Location> = cases.iter().map(own).collect::<Option<_>>().filter(|_| cases.len() > 2)?;
         let id = self.shape_id(object, &[]);
-        let position =
-            |location: &Location| ((location.slot.offset() - Slot::inline(0).offset()) / size_of::<Value>()) as i32;
-        let slots = cases
-            .iter()
-            .zip(&locations)
-            .flat_map(|(case, location)| case.shapes.iter().map(move |&shape| (shape, position(location))));
-        let index = self.by_shape(id, &slots.collect::<Vec<_>>());
-        let found = self.compare_with(Comparison::GreaterEqual, index, 0);
+        let mut by_slot = |answer: fn(Slot) -> usize| {
+            let answers = cases.iter().zip(&locations).flat_map(|(case, location)| {
+                case.shapes.iter().map(move |&shape| (shape, answer(location.slot) as i32))
+            });
+            self.by_shape(id, &answers.collect::<Vec<_>>())
+        };
+        let word = by_slot(|slot| slot.offset() / size_of::<Value>());
+        let has_outer = locations.iter().any(|location| !location.slot.is_inline());
+        let is_outer = has_outer.then(|| by_slot(|slot| usize::from(!slot.is_inline())));
+        let found = self.compare_with(Comparison::GreaterEqual, word, 0);
         self.guard(found, DeoptReason::WrongShape);
         self.learn_types(object, Types::OBJECT);
-        Some((index, locations.iter().map(|location| location.types).collect()))
+        let base = is_outer.map_or(object, |is_outer| {
+            let (slots, inside) = (self.load(Place::SLOTS, object), self.emit(Op::Offset(0), Repr::Word, &[object]));
+            let is_outer = self.compare_with(Comparison::NotEqual, is_outer, 0);
+            self.select(is_outer, slots, inside)
+        });
+        let value = self.load_at(Place::field(Slot::outer(0), name), base, Some(word));
+        self.learn_types(value, locations.iter().map(|location| location.types).collect());
+        Some(value)
     }
 
     /// The small number that goes with a shape id, or -1. Ids that lie close together are looked up in a table.
