@@ -65,8 +65,8 @@ const MAX_POSTPONEMENTS: u8 = 4;
 const QUICK_NODES: usize = 100;
 /// A function is overdue once it has burned its threshold this many times over.
 const OVERDUE_THRESHOLDS: u32 = 8;
-/// The native stack that building a graph may need.
-const STACK_NEEDED: usize = 64 << 10;
+/// The native stack that compiling may need.
+const STACK_NEEDED: usize = if Vm::HAS_LARGE_FRAMES { 768 << 10 } else { 96 << 10 };
 
 struct Jit {
     mode: Mode,

@@ -130,11 +130,18 @@ impl DerefMut for Vm {
 }
 
 /// Left free below the limit, for whatever runs between two checks and for reporting the overflow.
-const STACK_MARGIN: usize = if cfg!(debug_assertions) { 96 << 10 } else { 64 << 10 };
+const STACK_MARGIN: usize = match (Vm::HAS_LARGE_FRAMES, cfg!(debug_assertions)) {
+    (true, _) => 176 << 10,
+    (false, true) => 96 << 10,
+    (false, false) => 64 << 10,
+};
 const MAX_NATIVE_STACK: usize = 4 << 20;
 const LIMIT_STEP: usize = 64 << 10;
 
 impl Vm {
+    /// Whether this is an unoptimized build, in which the interpreter's frame alone takes about 50 KB.
+    pub const HAS_LARGE_FRAMES: bool = matches!(env!("SURMISE_OPT_LEVEL").as_bytes(), b"0");
+
     /// What [`max_polymorphism`](Self::max_polymorphism) starts as.
     pub const DEFAULT_MAX_POLYMORPHISM: usize = 8;
 
