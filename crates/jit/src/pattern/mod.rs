@@ -1,8 +1,8 @@
 //! Hot regular expressions in machine code.
 //!
-//! The code scans for places where a match may start, and tries each as the matcher's loop does. It declines whatever is rare or long: a
-//! full backtrack stack, a very long run, a surrogate pair, a raised interrupt. The matcher then goes on from the last
-//! start, so limits and polling are written only there.
+//! The code scans for places where a match may start, and tries each as the matcher's loop does. It declines whatever
+//! is rare or long: a full backtrack stack, a very long run, a surrogate pair, a raised interrupt. The matcher then
+//! goes on from the last start, so limits and polling are written only there.
 
 mod backtrack;
 mod lower;
