@@ -18,6 +18,28 @@ pub fn stack_end() -> usize {
 
 #[cfg(any(target_os = "linux", target_os = "android"))]
 fn ask_system() -> Option<usize> {
+    end_of_first_stack().or_else(ask_thread_library)
+}
+
+/// For the stack that the process started with, the C library would read a file, at a tenth of a whole short run.
+#[cfg(any(target_os = "linux", target_os = "android"))]
+fn end_of_first_stack() -> Option<usize> {
+    /// The system keeps at least this much free below that stack.
+    const MOST: usize = 64 << 20;
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: these only read facts about the process, and write the limit.
+    let name = unsafe {
+        (libc::gettid() == libc::getpid() && libc::getrlimit(libc::RLIMIT_STACK, &mut limit) == 0).then_some(())?;
+        libc::getauxval(libc::AT_EXECFN) as usize
+    };
+    // The program's name is the last thing on it.
+    let end =
+        (name + 2 * libc::PATH_MAX as usize).checked_sub(usize::try_from(limit.rlim_cur).unwrap_or(MOST).min(MOST))?;
+    (end..name).contains(&stack_pointer()).then_some(end)
+}
+
+#[cfg(any(target_os = "linux", target_os = "android"))]
+fn ask_thread_library() -> Option<usize> {
     let mut attributes = std::mem::MaybeUninit::uninit();
     let (mut end, mut size) = (std::ptr::null_mut(), 0);
     // SAFETY: the attributes are read and destroyed only after they were initialized.
