@@ -25,7 +25,7 @@ pub(super) fn parse_int(vm: &mut Vm, args: &Args) -> JsResult {
     if let Some(number) = input.as_number().filter(|number| input.is_int() || (1e-6..1e21).contains(&number.abs()))
         && (radix.is_undefined() || matches!(radix.as_int(), Some(0 | 10)))
     {
-        return Ok(Value::number(number.trunc()));
+        return Ok(if input.is_int() { input } else { Value::number(number.trunc()) });
     }
     let (string, radix) = (vm.to_string(input)?, vm.to_uint32(radix)?);
     let text = numeric_start(vm, string)?;
