@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use crate::chunk::{BLOCK_BYTES, BLOCKS_PER_CHUNK, Chunk, Usage};
 use crate::marks::CHUNK_BYTES;
-use crate::platform::{Mapping, Pages};
+use crate::pages::PageChoice;
+use crate::platform::Mapping;
 use crate::size_class::SizeClass;
 use crate::spare;
 
@@ -36,6 +37,7 @@ pub(crate) struct BlockSpace {
     live_bytes: usize,
     /// The chunks whose free blocks are to go back to the operating system.
     surplus: Vec<usize>,
+    pub(crate) pages: PageChoice,
 }
 
 impl Drop for BlockSpace {
@@ -58,11 +60,16 @@ impl BlockSpace {
             nursery: Vec::new(),
             live_bytes: 0,
             surplus: Vec::new(),
+            pages: PageChoice::NEW,
         }
     }
 
     pub(crate) fn live_bytes(&self) -> usize {
         self.live_bytes
+    }
+
+    pub(crate) fn occupied_bytes(&self) -> usize {
+        self.chunks.iter().map(Chunk::occupied_bytes).sum()
     }
 
     pub(crate) fn mapped_bytes(&self) -> usize {
@@ -118,12 +125,8 @@ impl BlockSpace {
     }
 
     fn grow(&mut self) {
-        // A heap that stays small stays cheap.
-        let chunk = if self.chunks.is_empty() {
-            spare::take().unwrap_or_else(|| Chunk::new(Pages::Small))
-        } else {
-            Chunk::new(Pages::Huge)
-        };
+        let spare = if self.chunks.is_empty() { spare::take() } else { None };
+        let chunk = spare.unwrap_or_else(|| Chunk::new(self.pages.map_chunk()));
         let entry = (chunk.address(0), self.chunks.len());
         self.by_address.insert(self.by_address.partition_point(|&other| other < entry), entry);
         self.chunks.push(chunk);
@@ -214,8 +217,8 @@ impl BlockSpace {
             }
             chunks.push(chunk);
         }
-        let live_bytes = mem::replace(self, BlockSpace::new()).live_bytes;
-        (self.live_bytes, self.surplus) = (live_bytes, surplus);
+        let BlockSpace { live_bytes, pages, .. } = mem::replace(self, BlockSpace::new());
+        (self.live_bytes, self.pages, self.surplus) = (live_bytes, pages, surplus);
         // The earliest chunks are filled first, which lets the later ones drain.
         for (place, chunk) in chunks.iter().enumerate().rev() {
             self.by_address.push((chunk.address(0), place));

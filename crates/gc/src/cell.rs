@@ -51,3 +51,15 @@ pub(crate) unsafe fn fill(address: usize, bytes: usize, value: u8) {
     // SAFETY: the caller's promise.
     unsafe { ptr::with_exposed_provenance_mut::<u8>(address).write_bytes(value, bytes) }
 }
+
+/// Zeroes the `bytes` from `address`, but for the offsets in `spared`.
+///
+/// # Safety
+/// As for [`fill`].
+pub(crate) unsafe fn zero_around(address: usize, bytes: usize, spared: std::ops::Range<usize>) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        fill(address, spared.start, 0);
+        fill(address + spared.end, bytes - spared.end, 0);
+    }
+}

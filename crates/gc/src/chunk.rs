@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::cell::{self, POISON};
 use crate::marks::{self, BITMAP_BYTES, CHUNK_BYTES};
-use crate::platform::{Mapping, Pages};
+use crate::platform::Mapping;
 use crate::size_class::SizeClass;
 
 pub(crate) const BLOCK_BYTES: usize = BITMAP_BYTES;
@@ -58,8 +58,7 @@ pub(crate) struct Chunk {
 }
 
 impl Chunk {
-    pub(crate) fn new(pages: Pages) -> Chunk {
-        let mapping = Mapping::new(CHUNK_BYTES, CHUNK_BYTES, pages);
+    pub(crate) fn new(mapping: Mapping) -> Chunk {
         Chunk { mapping, free: USABLE_BLOCKS, resident: 0, blocks: [FREE_BLOCK; BLOCKS_PER_CHUNK] }
     }
 
@@ -228,6 +227,11 @@ impl Chunk {
         let Usage::Cells(class) = self.blocks[block].usage else { return None };
         let room = BLOCK_BYTES - self.live_bytes(block);
         (room >= class.bytes().max(least_room)).then_some(class)
+    }
+
+    /// The blocks that hold anything.
+    pub(crate) fn occupied_bytes(&self) -> usize {
+        (USABLE_BLOCKS & !self.free).count_ones() as usize * BLOCK_BYTES
     }
 
     /// Memory that is free but still held from the operating system.

@@ -3,6 +3,7 @@
 mod collection;
 
 use std::mem::{self, offset_of};
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::blocks::BlockSpace;
@@ -114,7 +115,7 @@ impl Heap {
     /// Between [`begin`](Self::begin) and [`finish`](Self::finish), unless the collection is suspended.
     #[inline(always)]
     pub fn allocate(&mut self, bytes: usize) -> CellPtr {
-        let Some(class) = SizeClass::of(bytes) else { return self.allocate_large(bytes) };
+        let Some(class) = SizeClass::of(bytes) else { return self.allocate_large(bytes, 0..0) };
         let bump = &mut self.bumps[class.index()];
         let (start, next) = (bump.cursor, bump.cursor + class.bytes());
         if next > bump.limit {
@@ -140,20 +141,37 @@ impl Heap {
     }
 
     #[inline(never)]
-    fn allocate_large(&mut self, bytes: usize) -> CellPtr {
+    fn allocate_large(&mut self, bytes: usize, filled: Range<usize>) -> CellPtr {
         assert!(!self.is_collecting, "allocation during a collection");
         let bytes = Self::rounded_size(bytes);
         let address = if bytes <= LARGEST_SPAN_BYTES {
             let address = self.blocks.take_span(bytes);
             // SAFETY: the span was free until now.
-            unsafe { cell::fill(address, bytes, 0) };
+            unsafe { cell::zero_around(address, bytes, filled) };
             address
         } else {
-            self.huge.allocate(bytes)
+            self.huge.allocate(bytes, self.blocks.pages.best())
         };
         self.spend(Self::footprint(bytes));
         // SAFETY: both spaces return mapped addresses.
         unsafe { cell_at(address) }
+    }
+
+    /// Like [`allocate`](Self::allocate), but may leave the bytes in `filled` as they were, which saves a pass over a
+    /// long copy.
+    ///
+    /// # Safety
+    /// `filled` must lie within `bytes`, after the header, and the caller must write it before anything reads it.
+    pub unsafe fn allocate_to_fill(&mut self, bytes: usize, filled: Range<usize>) -> CellPtr {
+        let Some(class) = SizeClass::of(bytes) else { return self.allocate_large(bytes, filled) };
+        assert!(!self.is_collecting, "allocation during a collection");
+        let run = self.blocks.take_run(class, 0);
+        self.spend(run.len());
+        // SAFETY: the run is one unused cell of a chunk.
+        unsafe {
+            cell::zero_around(run.start, run.len(), filled);
+            cell_at(run.start)
+        }
     }
 
     /// The usable size of a cell allocated with `bytes`.

@@ -23,8 +23,8 @@ impl HugeSpace {
     }
 
     /// The address of a new, zeroed cell.
-    pub(crate) fn allocate(&mut self, bytes: usize) -> usize {
-        let mapping = Mapping::new(bytes.saturating_add(BITMAP_BYTES), CHUNK_BYTES, Pages::Huge);
+    pub(crate) fn allocate(&mut self, bytes: usize, pages: Pages) -> usize {
+        let mapping = Mapping::new(bytes.saturating_add(BITMAP_BYTES), CHUNK_BYTES, pages);
         let address = mapping.base() + BITMAP_BYTES;
         self.by_address.insert(address, HugeCell { mapping, bytes });
         self.young.push(address);

@@ -19,6 +19,7 @@ mod heap;
 mod huge;
 mod interrupt;
 mod marks;
+mod pages;
 mod policy;
 mod size_class;
 mod spare;
@@ -31,6 +32,7 @@ pub use interrupt::Interrupt;
 pub use policy::Collection;
 pub use size_class::SizeClass;
 use surmise_platform as platform;
+pub use surmise_platform::prefetch;
 pub use tracer::Tracer;
 
 #[cfg(doctest)]

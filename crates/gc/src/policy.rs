@@ -7,6 +7,7 @@ const DEFAULT_LIMIT: usize = 2048 * MIB;
 const SMALLEST_NURSERY: usize = 4 * MIB;
 const LARGEST_NURSERY: usize = 32 * MIB;
 const SMALLEST_OLD_BUDGET: usize = 16 * MIB;
+const SMALLEST_GAP_BUDGET: usize = 8 * MIB;
 /// What may be allocated between two slices of a collection.
 const SLICE_ALLOWANCE: usize = 2 * MIB;
 const STRESS_NURSERY: usize = 8 << 10;
@@ -37,6 +38,9 @@ pub(crate) struct Policy {
     young_bytes: usize,
     old_cell_bytes: usize,
     old_external_bytes: usize,
+    /// The free room in blocks that hold old cells. Minor collections leave most of it unused.
+    gap_bytes: usize,
+    gap_budget: usize,
     /// Charged since the last full collection and not retained by a minor one. It has either been freed or belongs
     /// to old cells, and only a full collection can tell which.
     unconfirmed_bytes: usize,
@@ -62,6 +66,8 @@ impl Policy {
             young_bytes: 0,
             old_cell_bytes: 0,
             old_external_bytes: 0,
+            gap_bytes: 0,
+            gap_budget: SMALLEST_GAP_BUDGET,
             unconfirmed_bytes: 0,
             minors_since_full: 0,
             old_cells_die: false,
@@ -151,6 +157,7 @@ impl Policy {
 
     fn needs_full(&self) -> bool {
         self.old_bytes() >= self.old_budget
+            || self.gap_bytes >= self.gap_budget
             || (self.skips_minors && self.young_bytes >= self.headroom())
             || self.unconfirmed_bytes >= self.old_budget
             || !self.is_under_limit(self.unconfirmed_bytes)
@@ -158,8 +165,10 @@ impl Policy {
             || (self.stress && self.minors_since_full >= STRESS_MINORS_PER_FULL)
     }
 
-    /// Sets the next budgets, given the size of all marked cells and what this collection was told to retain.
-    pub(crate) fn collected(&mut self, kind: Collection, cell_bytes: usize, retained_bytes: usize) {
+    /// Sets the next budgets, given the size of all marked cells, the room between them, and what this collection was
+    /// told to retain.
+    pub(crate) fn collected(&mut self, kind: Collection, cell_bytes: usize, gap_bytes: usize, retained_bytes: usize) {
+        self.gap_bytes = gap_bytes;
         match kind {
             Collection::Minor => {
                 let promoted = cell_bytes - self.old_cell_bytes;
@@ -182,6 +191,7 @@ impl Policy {
                 let doubling = live.saturating_sub(2 * (self.young_bytes - self.began_at)).max(live / 2);
                 let growth = doubling.min((spare / 4 * 3).max(live / 8));
                 self.old_budget = live.saturating_add(growth).max(SMALLEST_OLD_BUDGET);
+                self.gap_budget = gap_bytes + (2 * live).max(SMALLEST_GAP_BUDGET);
                 self.ceiling.reset();
             }
         }

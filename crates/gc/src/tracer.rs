@@ -6,7 +6,7 @@ use crate::cell::{Age, CellPtr};
 use crate::policy::Collection;
 use crate::{marks, platform};
 
-const FETCHED: usize = 8;
+const FETCHED: usize = 16;
 
 /// A collection in progress, from [`Heap::begin`](crate::Heap::begin) to [`Heap::finish`](crate::Heap::finish).
 #[must_use = "a collection ends with `Heap::finish`"]
@@ -100,6 +100,12 @@ impl Tracer {
             return Some(cell);
         }
         self.pop_remembered()
+    }
+
+    /// A cell that will be popped soon and should be in the cache by now, so that what it owns can be sent for too.
+    #[inline]
+    pub fn upcoming(&self) -> Option<CellPtr> {
+        self.fetching[(self.oldest + FETCHED / 2) % FETCHED]
     }
 
     fn pop_remembered(&mut self) -> Option<CellPtr> {

@@ -131,6 +131,13 @@ impl Gc<Object> {
     }
 
     #[inline(always)]
+    pub(crate) fn prefetch_storage(self) {
+        for storage in [&self.slots, &self.elements] {
+            surmise_gc::prefetch(storage.get().as_ptr().wrapping_sub(1).cast());
+        }
+    }
+
+    #[inline(always)]
     pub(crate) fn trace_parts(self, visitor: &mut Visitor) {
         visitor.mark_shape(self.shape_id());
         let inline = self.header.extra.get() & !IS_PROTOTYPE;

@@ -47,11 +47,20 @@ impl Storage {
         if capacity == 0 {
             return Storage::empty();
         }
-        let bytes = surmise_gc::Heap::rounded_size(size_of::<StorageCell>() + capacity * size_of::<Value>())
-            - size_of::<StorageCell>();
-        let cell = store.allocate::<StorageCell>(Kind::Bytes, bytes);
+        let bytes = Storage::cell_bytes(capacity);
+        Storage::in_cell(store.allocate(Kind::Bytes, bytes - size_of::<StorageCell>()), bytes)
+    }
+
+    #[inline(always)]
+    fn cell_bytes(capacity: usize) -> usize {
+        surmise_gc::Heap::rounded_size(size_of::<StorageCell>() + capacity * size_of::<Value>())
+    }
+
+    #[inline(always)]
+    fn in_cell(cell: Gc<StorageCell>, bytes: usize) -> Storage {
+        let capacity = ((bytes - size_of::<StorageCell>()) / size_of::<Value>()) as u32;
         // SAFETY: the cell is fresh.
-        unsafe { (*cell.as_ptr()).prefix = Prefix { capacity: (bytes / size_of::<Value>()) as u32, not_dropped: !0 } };
+        unsafe { (*cell.as_ptr()).prefix = Prefix { capacity, not_dropped: !0 } };
         Storage(cell.tail())
     }
 
@@ -102,10 +111,28 @@ impl Storage {
     /// A copy of `values`, with room for at least `capacity` in all.
     #[inline(always)]
     pub fn starting_with(store: &mut Store, values: &[Value], capacity: usize) -> Storage {
+        const LONG: usize = 128;
+        if values.len() >= LONG {
+            return Storage::long_copy(store, values, capacity.max(values.len()));
+        }
         let storage = Storage::new(store, capacity.max(values.len()));
         // SAFETY: it is fresh, and has the room.
         unsafe { copy_values(storage.0, values) };
         storage
+    }
+
+    #[inline(never)]
+    fn long_copy(store: &mut Store, values: &[Value], capacity: usize) -> Storage {
+        let (bytes, start) = (Storage::cell_bytes(capacity), size_of::<StorageCell>());
+        // SAFETY: the cell has the room, and the values fill what is not zeroed.
+        unsafe {
+            let cell =
+                Gc::<StorageCell>::from_cell(store.heap.allocate_to_fill(bytes, start..start + size_of_val(values)));
+            cell.header().kind.set(Kind::Bytes as u8);
+            let storage = Storage::in_cell(cell, bytes);
+            copy_values(storage.0, values);
+            storage
+        }
     }
 
     pub fn without_first(self, count: usize) -> Storage {

@@ -165,7 +165,8 @@ impl Heap {
     }
 
     fn record_survivors(&mut self, tracer: &Tracer) {
-        self.policy.collected(tracer.kind, self.blocks.live_bytes() + self.huge.bytes(), tracer.external_bytes);
+        let gaps = self.blocks.occupied_bytes() - self.blocks.live_bytes();
+        self.policy.collected(tracer.kind, self.blocks.live_bytes() + self.huge.bytes(), gaps, tracer.external_bytes);
     }
 
     /// Whether the last collection found the cell alive.

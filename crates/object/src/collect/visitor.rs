@@ -234,8 +234,14 @@ impl Visitor {
                     super::verify::check_header(cell);
                     self.wake_ephemerons(cell);
                 }
-                // SAFETY: the tracer yields live cells.
-                unsafe { self.trace_cell(cell) };
+                // SAFETY: the tracer yields live cells, and their kinds say what they are.
+                unsafe {
+                    let upcoming = self.tracer.upcoming().map(|cell| Gc::<Header>::from_cell(cell));
+                    upcoming
+                        .filter(|cell| cell.kind().is_object())
+                        .inspect(|cell| cell.cast::<Object>().prefetch_storage());
+                    self.trace_cell(cell);
+                }
             } else if let Some(rest) = self.rests.pop() {
                 self.trace_rest(rest);
             } else {
