@@ -90,12 +90,44 @@ impl Words {
             });
             let frame =
                 vm.push_frame(record.origin.position(), Value::from_bits(self.read(record.new_target)), arguments)?;
-            for &(reg, source) in &record.registers {
-                Frame::register(frame, reg).write(Value::from_bits(self.read(source)));
-            }
+            self.fill(frame, record);
             Ok(frame)
         }
     }
+
+    unsafe fn fill(&self, frame: *mut Frame, record: &FrameRecord) {
+        for &(reg, source) in &record.registers {
+            // SAFETY: the record describes the frame.
+            unsafe { Frame::register(frame, reg).write(Value::from_bits(self.read(source))) };
+        }
+    }
+
+    /// Runs the calls that the top frame is in the middle of. That is then ready to go on, or has thrown.
+    unsafe fn finish_calls(&self, vm: &mut Vm, records: &[FrameRecord]) -> JsResult<()> {
+        let (waiting, top) = (vm.top_frame, vm.stack.top);
+        // SAFETY: each frame is on top when it is resumed, as the one above has been popped.
+        unsafe {
+            with_reserve(vm, |vm| records.iter().try_for_each(|record| self.push(vm, record).map(drop)))
+                .inspect_err(|_| (vm.top_frame, vm.stack.top) = (waiting, top))?;
+            let mut outcome = Ok(());
+            for _ in records {
+                outcome = (vm.hooks.resume)(vm, vm.top_frame, outcome.is_err()).map(|value| {
+                    let caller = vm.top_frame;
+                    (*(*caller).pc).result().inspect(|&dst| Frame::register(caller, dst).write(value));
+                    (*caller).pc = (*caller).pc.add(1);
+                });
+            }
+            outcome
+        }
+    }
+}
+
+fn with_reserve<T>(vm: &mut Vm, push: impl FnOnce(&mut Vm) -> T) -> T {
+    let end = vm.stack.end;
+    vm.stack.end = end.wrapping_add(ValueStack::RESERVE);
+    let pushed = push(vm);
+    vm.stack.end = end;
+    pushed
 }
 
 impl FrameState {
@@ -105,24 +137,29 @@ impl FrameState {
     /// The state must describe frames of pinned contexts, `buffer` must hold its words, and the top frame must be
     /// the outermost function's caller.
     pub unsafe fn resume(&self, vm: &mut Vm, buffer: *const u64) -> JsResult {
-        let (caller, top, end) = (vm.top_frame, vm.stack.top, vm.stack.end);
-        // SAFETY: the caller's promise. Each frame is on top when it is resumed, as the one above has been popped.
+        // SAFETY: the caller's promise.
         unsafe {
             let words = Words::new(vm, self, buffer);
-            vm.stack.end = end.add(ValueStack::RESERVE);
-            let frames: JsResult<Vec<*mut Frame>> = self.frames.iter().map(|record| words.push(vm, record)).collect();
-            vm.stack.end = end;
-            let mut frames = frames.inspect_err(|_| (vm.top_frame, vm.stack.top) = (caller, top))?;
-            let innermost = frames.pop().expect("a state has a frame");
-            let mut result = (vm.hooks.resume)(vm, innermost, false);
-            for frame in frames.into_iter().rev() {
-                if let Ok(value) = result {
-                    (*(*frame).pc).result().inspect(|&dst| Frame::register(frame, dst).write(value));
-                    (*frame).pc = (*frame).pc.add(1);
-                }
-                result = (vm.hooks.resume)(vm, frame, result.is_err());
-            }
-            result
+            let frame = with_reserve(vm, |vm| words.push(vm, &self.frames[0]))?;
+            let throwing = words.finish_calls(vm, &self.frames[1..]).is_err();
+            (vm.hooks.resume)(vm, frame, throwing)
+        }
+    }
+
+    /// Hands back the frame that the code has replaced, once any inlined calls have ended. So a loop can leave its
+    /// code and enter it again any number of times without going deeper.
+    ///
+    /// # Safety
+    /// As for [`resume`](Self::resume). The code must have been entered by [`Vm::replace_frame`].
+    pub unsafe fn restore(&self, vm: &mut Vm, buffer: *const u64) -> JsResult<()> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let (words, Position { context, pc }) = (Words::new(vm, self, buffer), self.frames[0].origin.position());
+            let frame = vm.replaced_frame(&context);
+            debug_assert!((*frame).context == context && (*frame).caller == vm.top_frame);
+            words.fill(frame, &self.frames[0]);
+            ((*frame).pc, vm.top_frame) = (context.start.add(pc.index()), frame);
+            words.finish_calls(vm, &self.frames[1..])
         }
     }
 }

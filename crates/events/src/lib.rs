@@ -117,6 +117,7 @@ deopt_reasons! {
     Exception = "first exception at this handler",
     StackOverflow = "stack nearly full",
     Review = "due to be profiled again",
+    Collection = "a full collection is due",
     Invalidated = "an assumption was broken",
 }
 

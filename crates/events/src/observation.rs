@@ -358,6 +358,8 @@ pub enum Assumption {
     Present(Arc<str>),
     /// The field holds only this.
     Holds(Arc<str>, Representation),
+    /// No object of some shape gains, loses or reconfigures a property, or gets another prototype.
+    StableShape,
     /// No prototype has elements.
     PlainHoles,
     /// No array buffer is detached.

@@ -22,6 +22,7 @@ fn assumed(assumption: &Assumption) -> (String, String) {
             (format!("the field {name} to hold only int32s"), "a fraction, or something else that is no int32".into())
         }
         Assumption::Holds(name, held) => (format!("the field {name} to hold only {held}s"), "another type".into()),
+        Assumption::StableShape => ("objects to keep their shape".into(), "a change to the shape of one".into()),
         Assumption::PlainHoles => ("no prototype to have elements".into(), "an element of a prototype".into()),
         Assumption::Attached => ("no array buffer to be detached".into(), "a detached buffer".into()),
     }
@@ -42,7 +43,7 @@ fn guarded(reason: DeoptReason) -> Option<&'static str> {
         DeoptReason::Hole => Some("an element that is there"),
         DeoptReason::Uninitialized => Some("an initialized binding"),
         DeoptReason::StackOverflow => Some("room on the stack"),
-        DeoptReason::Invalidated | DeoptReason::Review => Some("its assumptions to hold"),
+        DeoptReason::Invalidated | DeoptReason::Review | DeoptReason::Collection => Some("its assumptions to hold"),
         DeoptReason::NotObject
         | DeoptReason::WrongType
         | DeoptReason::WrongShape

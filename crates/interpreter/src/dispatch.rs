@@ -8,7 +8,8 @@ use surmise_runtime::*;
 use crate::fast;
 use crate::frames::{self, Entered};
 
-/// Runs from `start.pc` until the nearest entry frame returns. Gives [`Value::EXCEPTION`] if it throws instead.
+/// Runs from `start.pc` until the nearest entry frame returns. Gives [`Value::EXCEPTION`] if it throws instead, or
+/// [`frames::RESTART`].
 ///
 /// # Safety
 /// `start` must be the innermost frame, over verified bytecode. With `OBSERVED`, the machine must have a marker.
@@ -169,7 +170,7 @@ pub(crate) unsafe fn run<const OBSERVED: bool>(vm: &mut Vm, start: *mut Frame) -
                                 (*frame).pc = pc;
                                 let inner = window.cast::<Frame>().sub(1);
                                 ((*inner).caller, (*inner).context, (*inner).new_target) = (frame, context, new_target);
-                                ((*inner).is_entry, (*inner).stops) = (false, 0);
+                                ((*inner).is_entry, (*inner).stops, (*inner).has_aged) = (false, 0, false);
                                 (frame, pc, sites) = (inner, context.start, context.sites());
                                 context!().fuel -= Context::CALL_FUEL;
                                 if (context!().fuel < 0 || vm.interrupt.is_raised())
@@ -195,6 +196,7 @@ pub(crate) unsafe fn run<const OBSERVED: bool>(vm: &mut Vm, start: *mut Frame) -
                             }
                             match frames::count_entry(vm, frame, pc, $slot) {
                                 Entered::No => continue 'dispatch,
+                                Entered::Restart => return frames::RESTART,
                                 Entered::Threw => break 'throw,
                                 Entered::Finished(Value::EXCEPTION) if (*frame).is_entry => return Value::EXCEPTION,
                                 Entered::Finished(Value::EXCEPTION) => {

@@ -5,6 +5,10 @@ use surmise_runtime::*;
 
 use crate::dispatch;
 
+/// The loop gives this to be run again from the top frame, without the stale words in its own native frame.
+// SAFETY: it is no pointer, and no script sees it.
+pub(crate) const RESTART: Value = unsafe { Value::from_bits(Value::EXCEPTION.bits() | Value::UNDEFINED.bits()) };
+
 /// The [`EntryPoint`] of a function that has no optimized code.
 ///
 /// # Safety
@@ -84,13 +88,21 @@ pub unsafe fn resume(vm: &mut Vm, frame: *mut Frame, throwing: bool) -> JsResult
     // SAFETY: the caller's promise.
     unsafe {
         let start = if throwing { unwind(vm, frame) } else { Some(frame) };
-        let result = start.map_or(Value::EXCEPTION, |start| {
-            if vm.is_observed() { run_observed(vm, start) } else { dispatch::run::<false>(vm, start) }
-        });
+        let mut result = start.map_or(Value::EXCEPTION, |start| run(vm, start));
+        while result == RESTART {
+            wipe_stack();
+            result = run(vm, vm.top_frame);
+        }
         vm.top_frame = (*frame).caller;
         vm.stack.top = frame.cast();
         Thrown::check(result)
     }
+}
+
+#[inline(always)]
+unsafe fn run(vm: &mut Vm, start: *mut Frame) -> Value {
+    // SAFETY: the caller's promise.
+    unsafe { if vm.is_observed() { run_observed(vm, start) } else { dispatch::run::<false>(vm, start) } }
 }
 
 #[cold]
@@ -152,6 +164,10 @@ pub(crate) unsafe fn count_call(vm: &mut Vm, frame: *mut Frame) -> JsResult<()> 
     unsafe {
         let context = (*frame).context.edit_untraced();
         publish(vm, frame, context.start);
+        if context.heat == 0 {
+            let locals = Reg::FIRST_PARAMETER.0 + context.parameter_count..context.register_count;
+            locals.for_each(|index| Frame::register(frame, Reg(index)).write(Value::HOLE));
+        }
         if context.fuel < 0 {
             let parameters = std::slice::from_raw_parts(
                 Frame::register(frame, Reg::FIRST_PARAMETER),
@@ -181,6 +197,10 @@ pub(crate) unsafe fn count_entry(vm: &mut Vm, frame: *mut Frame, pc: *const Inst
         if context.fuel >= 0 {
             return Entered::No;
         }
+        if std::mem::take(&mut (*frame).has_aged) {
+            clear_dead_registers(frame);
+            return Entered::Restart;
+        }
         (*frame).stops = (*frame).stops.saturating_add(1);
         if (context.site(slot).code.is_hole() || context.is_paused)
             && context.edit_untraced().refuel()
@@ -193,6 +213,7 @@ pub(crate) unsafe fn count_entry(vm: &mut Vm, frame: *mut Frame, pc: *const Inst
             return Entered::No;
         }
         if !context.site(slot).code.is_hole() {
+            clear_dead_registers(frame);
             wipe_stack();
         }
         enter_loop(vm, frame, slot)
@@ -203,12 +224,35 @@ pub(crate) unsafe fn count_entry(vm: &mut Vm, frame: *mut Frame, pc: *const Inst
 #[inline(never)]
 unsafe fn enter_loop(vm: &mut Vm, frame: *mut Frame, slot: EntrySlot) -> Entered {
     // SAFETY: the frame is published, and its registers are ready for the slot's place.
-    unsafe { vm.replace_frame(frame, slot) }.map_or(Entered::No, |result| Entered::Finished(Thrown::encode(result)))
+    match unsafe { vm.replace_frame(frame, slot) } {
+        None => Entered::No,
+        Some(result) if vm.top_frame != frame => Entered::Finished(Thrown::encode(result)),
+        Some(Ok(_)) => Entered::Restart,
+        Some(Err(_)) => Entered::Threw,
+    }
+}
+
+/// One stale pointer into a list would keep all that is later appended to it, for as long as the frame runs.
+unsafe fn clear_dead_registers(frame: *mut Frame) {
+    /// Finding what is live takes a bit for each register at each instruction.
+    const MOST_BITS: usize = 1 << 24;
+    // SAFETY: the frame is published, and at the start of its instruction.
+    unsafe {
+        let context = (*frame).context;
+        let body = context.code.body();
+        if body.function.code.len() * usize::from(context.register_count).max(64) <= MOST_BITS {
+            let live = body.liveness().before(context.pc_of((*frame).pc));
+            let dead = (0..context.register_count).map(Reg).filter(|&reg| !live.contains(reg));
+            dead.for_each(|reg| Frame::register(frame, reg).write(Value::HOLE));
+        }
+    }
 }
 
 pub(crate) enum Entered {
     No,
-    /// The poll threw.
+    /// The frame is to go on at its own `pc`, after a [`RESTART`].
+    Restart,
+    /// The frame has thrown at its own `pc`.
     Threw,
     /// The function has returned this, or has thrown past all of its handlers.
     Finished(Value),
@@ -250,7 +294,12 @@ pub(crate) unsafe fn call_out(
         if matches!(*pc, Instr::Construct { .. }) {
             return Thrown::encode(vm.construct_window(window, count, new_target));
         }
-        match Closure::of(window.read()).filter(|closure| closure.context.splits()) {
+        match Closure::of(window.read()).filter(|closure| closure.context.splits() || !closure.context.has_run()) {
+            // A call that lasts is most often a first one, and should not inherit stale words.
+            Some(closure) if !closure.context.has_run() => {
+                wipe_stack();
+                Thrown::encode(vm.call_window(window, count))
+            }
             Some(closure) => {
                 let context = (*frame).context;
                 vm.call_from(Position { context, pc: context.pc_of(pc) }, closure.context, window, count)

@@ -1,7 +1,7 @@
 //! The life of one piece of optimized code: waiting, installed, discarded.
 
 use surmise_bytecode::{EntrySlot, Pc};
-use surmise_events::{DeoptReason, Event, Topic};
+use surmise_events::{Event, Topic};
 use surmise_optimizer::Inlining;
 use surmise_runtime::*;
 use surmise_snapshot::Pins;
@@ -30,9 +30,11 @@ pub(crate) struct History {
     /// How many reviews of its code have been completed.
     pub reviews: u32,
     pub last_loss: LastLoss,
+    /// Code that has lost a bet, but can stand in while its successor is compiled.
+    pub retired: Vec<Gc<Boxed<Optimized>>>,
 }
 
-trace_fields!(History { code, review });
+trace_fields!(History { code, review, retired });
 
 impl History {
     pub fn of(vm: &mut Vm, context: Gc<Boxed<Context>>) -> Gc<Boxed<History>> {
@@ -53,6 +55,12 @@ pub(crate) struct Optimized {
     pub pins: Pins,
     pub inlined: Vec<Inlining>,
     pub doubts: Doubts,
+    /// The size of its graph, which says what compiling it costs.
+    pub nodes: usize,
+    /// How many more failed guards it is kept through.
+    pub spare_exits: usize,
+    /// It has been discarded, and is back only until its successor is ready.
+    pub is_standing_in: bool,
     /// It is small enough to be waited for.
     pub is_quick: bool,
     pub machine: Option<MachineCode>,
@@ -90,6 +98,12 @@ impl Optimized {
             Some(slot) => std::mem::replace(&mut context.site(slot).compiling, compiling),
             None => std::mem::replace(&mut History::of(vm, context).edit_untraced().compiling, compiling),
         }
+    }
+
+    /// Whether other code for the same place is being compiled.
+    pub fn has_successor(&self, vm: &mut Vm) -> bool {
+        self.replaces
+            .map_or_else(|| History::of(vm, self.context).compiling, |(_, slot)| self.context.site(slot).compiling)
     }
 
     /// Waits twice as long after each setback, so that the time spent compiling stays a fraction of the time run.
@@ -143,9 +157,14 @@ pub(crate) fn install(vm: &mut Vm, owner: Gc<Boxed<Optimized>>, code: Result<Mac
     vm.heap.charge(footprint(&machine));
     owner.edit_untraced().machine = Some(machine);
     review::schedule(vm, owner);
+    publish(vm, owner);
+}
+
+fn publish(vm: &mut Vm, owner: Gc<Boxed<Optimized>>) {
+    let context = owner.context;
     match owner.replaces {
         Some((_, slot)) => {
-            (context.site(slot).code, context.site(slot).address) = (Value::cell(owner), start);
+            (context.site(slot).code, context.site(slot).address) = (Value::cell(owner), owner.entry() as usize);
             context.edit(vm).fuel = 0;
         }
         None => {
@@ -189,42 +208,13 @@ pub(crate) fn discard(vm: &mut Vm, owner: Gc<Boxed<Optimized>>) -> bool {
     true
 }
 
-/// What every side exit calls. It runs the rest of the function in the interpreter.
-///
-/// # Safety
-/// Only generated code may call it, as [`surmise_optimizer::Linkage`] describes.
-pub(crate) unsafe extern "C" fn deoptimize(
-    vm: &mut Vm,
-    owner: Gc<Boxed<Optimized>>,
-    index: usize,
-    buffer: *const u64,
-) -> Value {
-    let exit = &owner.machine.as_ref().expect("the code is running").lowered.exits[index];
-    // SAFETY: the owner pins everything that the exit names, and the exit has filled the buffer.
-    unsafe {
-        if owner.stress.is_due() {
-            return Thrown::encode(owner.stress.leave(|| exit.state.resume(vm, buffer)));
-        }
-        if exit.reason == DeoptReason::Review {
-            review::begin(vm, owner);
-        } else {
-            let discarded = discard(vm, owner);
-            if discarded && exit.reason != DeoptReason::Invalidated {
-                exit.blame();
-                History::of(vm, owner.context).edit_untraced().last_loss.note(owner.bets, exit);
-            }
-            let Position { context, pc } = exit.origin.position();
-            let assumed = (&owner.pins.assumptions, &owner.pins.facts);
-            vm.note_deopt(&owner.context, Position { context, pc }, exit.reason, discarded, assumed);
-            vm.emit(Topic::Deoptimization, |_| Event::Deoptimized {
-                site: context.locate(pc),
-                reason: exit.reason,
-                frames: exit.state.frames.len(),
-            });
-        }
-        let result = exit.state.resume(vm, buffer);
-        // The code that called this is still on the stack.
-        std::hint::black_box(owner);
-        Thrown::encode(result)
+/// Puts back the code that `successor` is to replace, if it is still valid: for the calls that do not meet its
+/// surprise, it beats the interpreter.
+pub(crate) fn stand_in_for(vm: &mut Vm, successor: Gc<Boxed<Optimized>>) {
+    let retired = &mut History::of(vm, successor.context).edit_untraced().retired;
+    let found = retired.extract_if(.., |code| code.replaces == successor.replaces).last();
+    if let Some(code) = found.filter(|code| !code.pins.assumptions.are_broken()) {
+        (code.edit_untraced().is_standing_in, code.edit_untraced().spare_exits) = (true, successor.nodes);
+        publish(vm, code);
     }
 }

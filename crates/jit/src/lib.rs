@@ -3,6 +3,7 @@
 mod backend;
 mod code;
 mod control;
+mod exits;
 mod pattern;
 mod policy;
 mod private;

@@ -63,6 +63,10 @@ const MAX_ENTRIES: u32 = 64;
 const MAX_POSTPONEMENTS: u8 = 4;
 /// A graph of at most this many nodes compiles in well under a millisecond.
 const QUICK_NODES: usize = 100;
+/// Code from a larger graph is kept through some failed guards, which cost far less than compiling it again. The
+/// next compilation then learns from all of them at once.
+const CHEAP_NODES: usize = 300;
+const NODES_PER_SPARE_EXIT: usize = 20;
 /// A function is overdue once it has burned its threshold this many times over.
 const OVERDUE_THRESHOLDS: u32 = 8;
 /// The native stack that compiling may need.
@@ -126,14 +130,20 @@ impl Jit {
         history.edit_untraced().entries += u32::from(replaces.is_some());
         let prunes = self.tuning.prunes && history.setbacks < PRUNING_SETBACKS;
         let _doing = vm.doing(observe::Activity::Optimizing);
-        let mut snapshot = Snapshot::new(vm);
-        snapshot.distrust_period = self.tuning.distrust_period;
-        let sole_closure =
-            (context.family.unwrap_or(context).closures == 1).then(|| snapshot.known(Value::cell(closure)));
-        let request = Request { subject: snapshot.subject(context), start, closure: sole_closure, prunes };
-        let is_too_long = context.code.body().function.code.len() > MAX_INSTRUCTIONS;
-        let built = if is_too_long { Err("it is too long") } else { surmise_optimizer::build(&mut snapshot, &request) };
-        let pins = snapshot.finish();
+        let mut build = || {
+            let mut snapshot = Snapshot::new(vm);
+            snapshot.distrust_period = self.tuning.distrust_period;
+            let sole_closure =
+                (context.family.unwrap_or(context).closures == 1).then(|| snapshot.known(Value::cell(closure)));
+            let request =
+                Request { subject: snapshot.subject(context), start: start.clone(), closure: sole_closure, prunes };
+            let is_too_long = context.code.body().function.code.len() > MAX_INSTRUCTIONS;
+            let built =
+                if is_too_long { Err("it is too long") } else { surmise_optimizer::build(&mut snapshot, &request) };
+            (built, snapshot.finish())
+        };
+        // Planning a store may give the first successor to a shape that the same graph has taken to be stable.
+        let (built, pins) = Some(build()).filter(|(_, pins)| !pins.assumptions.are_broken()).unwrap_or_else(build);
         let assumptions = pins.assumptions.clone();
         let owner = vm.new_boxed(Optimized {
             context,
@@ -142,6 +152,9 @@ impl Jit {
             pins,
             inlined: Vec::new(),
             doubts: Doubts::default(),
+            nodes: built.as_ref().map_or(0, |built| built.graph.size()),
+            spare_exits: 0,
+            is_standing_in: false,
             is_quick: false,
             machine: None,
             stress: Stress::new(self.tuning.exit_period, history.setbacks),
@@ -165,7 +178,9 @@ impl Jit {
         };
         match self.queue(vm) {
             Some(queue) => {
-                owner.edit_untraced().is_quick = job.graph.size() <= QUICK_NODES;
+                owner.edit_untraced().is_quick = owner.nodes <= QUICK_NODES;
+                owner.edit_untraced().spare_exits = owner.nodes.saturating_sub(CHEAP_NODES) / NODES_PER_SPARE_EXIT;
+                code::stand_in_for(vm, owner);
                 self.waiting.borrow_mut().push(owner);
                 queue.submit(Work::Function(job.into()));
             }

@@ -65,7 +65,7 @@ impl Compiler {
             if job.assumptions.are_broken() {
                 return Err(crate::code::OUTDATED);
             }
-            let deoptimize = crate::code::deoptimize as *const () as usize;
+            let deoptimize = crate::exits::deoptimize as *const () as usize;
             self.with_backend(|backend| backend.compile(job.graph, job.owner, deoptimize, job.countdown))
         };
         Outcome { owner: job.owner, code: compile() }

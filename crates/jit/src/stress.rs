@@ -17,8 +17,6 @@ pub(crate) struct Stress {
     countdowns: Countdowns,
     period: Option<NonZeroU32>,
     gap: Cell<u32>,
-    /// How many forced exits have not returned yet.
-    nesting: Cell<u32>,
 }
 
 impl Stress {
@@ -27,7 +25,7 @@ impl Stress {
         let gap = period.map_or(STRIDE, NonZeroU32::get);
         let calls = gap.saturating_mul(4u32.saturating_pow(setbacks));
         let countdowns = Countdowns { guards: Cell::new(gap), calls: Cell::new(calls) };
-        Stress { countdowns, period, gap: Cell::new(gap), nesting: Cell::new(0) }
+        Stress { countdowns, period, gap: Cell::new(gap) }
     }
 
     pub fn countdown_address(&self) -> usize {
@@ -38,16 +36,10 @@ impl Stress {
         self.countdowns.guards.get() == 0
     }
 
-    /// A resumed loop enters the code again, deeper in the native stack, so the gaps double with each level.
-    pub fn leave<T>(&self, resume: impl FnOnce() -> T) -> T {
+    /// Counts down to the next forced exit.
+    pub fn rearm(&self) {
         let gap = self.period.map_or_else(|| (self.gap.get() + STRIDE - 1) % LONGEST_GAP + 1, NonZeroU32::get);
-        let nesting = self.nesting.get();
         self.gap.set(gap);
-        self.countdowns.guards.set(gap.saturating_mul(2u32.saturating_pow(nesting)));
-        self.nesting.set(nesting + 1);
-        let result = resume();
-        self.nesting.set(nesting);
         self.countdowns.guards.set(gap);
-        result
     }
 }

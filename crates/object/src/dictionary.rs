@@ -114,6 +114,7 @@ impl Store {
         shape.dictionary = Some(Box::default());
         self.heap.charge(size_of::<Dictionary>() + shape.slot_count() * KeyTable::ENTRY_BYTES);
         let shape = self.add_shape(shape);
+        shared.departure.fire();
         object.set_shape_id(shape.id);
         self.barrier(object);
         shape
@@ -154,6 +155,7 @@ impl Store {
         let state = shape.state();
         if state.presence_cached || state.absence_cached {
             (state.presence_cached, state.absence_cached) = (false, false);
+            shape.departure.fire();
             object.set_shape_id(self.shapes.assign_id(shape));
         }
     }

@@ -299,6 +299,7 @@ impl Store {
                 // The same key may be added again with another value.
                 shape.note_overwrite(property, object.slot(property.slot));
                 object.set_slot(self, property.slot, Value::UNDEFINED);
+                shape.departure.fire();
                 object.set_shape_id(parent.id);
             }
             _ => self.remove_from_dictionary(object, property),

@@ -14,6 +14,7 @@ use crate::key_table::{Entry, KeyTable};
 use crate::shards::Shards;
 use crate::{
     Abandoned, Attributes, Boxed, Field, Gc, Key, Kind, Object, Property, Slot, Store, Trace, Types, Value, Visitor,
+    Watchpoint,
 };
 
 /// Names a shape in an object's header. An id is used again only after a full collection has cleared the caches.
@@ -102,6 +103,8 @@ pub struct Shape {
     table: Rc<UnsafeCell<KeyTable>>,
     transitions: Transitions,
     pub(crate) dictionary: Option<Box<Dictionary>>,
+    /// Fires before any object goes from this shape's id to another.
+    pub departure: Watchpoint,
     /// For the runtime to keep a list of the enumerable keys in; the hole at first.
     pub enumeration: Value,
     /// For whatever else the runtime has worked out while that list was here; the hole at first.
@@ -271,6 +274,7 @@ impl Shape {
             table: Rc::new(UnsafeCell::new(table)),
             transitions: Transitions::None,
             dictionary: None,
+            departure: Watchpoint::default(),
             enumeration: Value::HOLE,
             notes: Value::HOLE,
             ..*self
@@ -472,6 +476,7 @@ impl Store {
             table: Rc::default(),
             transitions: Transitions::None,
             dictionary: None,
+            departure: Watchpoint::default(),
             enumeration: Value::HOLE,
             notes: Value::HOLE,
         });
@@ -491,6 +496,7 @@ impl Store {
 
     #[cold]
     fn add_transition(&mut self, from: ShapeCell, key: Key, attributes: Attributes, value: Value) -> ShapeCell {
+        from.departure.fire();
         let table = if from.table().entries.len() == from.slot_count() {
             from.table.clone()
         } else {
@@ -504,6 +510,7 @@ impl Store {
             table,
             transitions: Transitions::None,
             dictionary: None,
+            departure: Watchpoint::default(),
             enumeration: Value::HOLE,
             notes: Value::HOLE,
             ..**from
@@ -552,6 +559,7 @@ impl Store {
             old.note_overwrite(property, value);
             shape = self.extend_shape(shape, property.key, attributes(property), value);
         }
+        old.departure.fire();
         object.set_shape_id(shape.id);
         self.barrier(object);
     }

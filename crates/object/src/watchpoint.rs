@@ -86,8 +86,16 @@ impl Watchpoint {
     }
 
     /// Breaks all that watch it.
+    #[inline]
     pub fn fire(&self) {
         self.fired.set(true);
+        if !self.watchers.borrow().is_empty() {
+            self.break_watchers();
+        }
+    }
+
+    #[cold]
+    fn break_watchers(&self) {
         for watcher in self.watchers.take() {
             watcher.invalidate();
             if let Some(marker) = &watcher.0.witness {

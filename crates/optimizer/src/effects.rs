@@ -104,9 +104,8 @@ impl Op {
             Op::StoreBytes(scalar) => Op::Store(Place::scalar(scalar), Barrier::None).effects(),
             Op::Propagate => only(Class::Required),
             Op::Store(place, _) => Effects { writes: Regions::of(place.region), ..only(Class::Observable) },
-            Op::Poll(site) | Op::Execute { harmless: true, site, .. } => {
-                Effects { site: Some(site), ..only(Class::Required) }
-            }
+            Op::Poll(site, exit) => Effects { site: Some(site), exit, ..only(Class::Required) },
+            Op::Execute { harmless: true, site, .. } => Effects { site: Some(site), ..only(Class::Required) },
             Op::Call(_, site) | Op::Execute { harmless: false, site, .. } => anything(site),
             Op::Helper(helper, site) => match helper.reach() {
                 Reach::Pure => only(Class::Pure),

@@ -215,7 +215,8 @@ pub enum Op {
     /// `(result)`: leaves the function if a call has thrown.
     Propagate,
     /// `(cells to keep alive...)`. Checks the stack and the interrupt flag. An exception leaves the function at once.
-    Poll(Site),
+    /// Any exit is taken in place of starting a full collection.
+    Poll(Site, Option<ExitId>),
     /// `(new_target, callee, this, arguments...)`
     Call(CallKind, Site),
     /// `(words...)`. The site is zero if the helper cannot throw.

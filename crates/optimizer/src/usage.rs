@@ -11,13 +11,17 @@ pub enum Use {
     Needed,
 }
 
-pub struct Usage(Vec<Use>);
+pub struct Usage {
+    uses: Vec<Use>,
+    /// At least as many as there are, up to 255.
+    users: Vec<u8>,
+}
 
 impl std::ops::Index<NodeId> for Usage {
     type Output = Use;
 
     fn index(&self, id: NodeId) -> &Use {
-        &self.0[id.index()]
+        &self.uses[id.index()]
     }
 }
 
@@ -41,7 +45,7 @@ impl Usage {
     pub fn of(graph: &Graph) -> Usage {
         /// How many operations an exit may have to chain.
         const MAX_WAITING: u8 = 4;
-        let mut uses = vec![Use::Dead; graph.nodes.len()];
+        let (mut uses, mut users) = (vec![Use::Dead; graph.nodes.len()], vec![0u8; graph.nodes.len()]);
         let mut seen_states = vec![false; graph.states.len()];
         let mut pending: Vec<(NodeId, u8)> = Vec::new();
         let mut leave = |exit: ExitId, pending: &mut Vec<(NodeId, u8)>| {
@@ -67,6 +71,7 @@ impl Usage {
             }
         }
         while let Some((id, patience)) = pending.pop() {
+            users[id.index()] = users[id.index()].saturating_add(1);
             let waits = patience > 0 && can_wait(graph[id].op);
             let wanted = if waits { Use::OnExit } else { Use::Needed };
             if uses[id.index()] < wanted {
@@ -74,6 +79,10 @@ impl Usage {
                 pending.extend(graph[id].inputs.iter().map(|&input| (input, if waits { patience - 1 } else { 0 })));
             }
         }
-        Usage(uses)
+        Usage { uses, users }
+    }
+
+    pub fn has_one_user(&self, id: NodeId) -> bool {
+        self.users[id.index()] == 1
     }
 }

@@ -39,6 +39,8 @@ struct Validator<'a> {
     definitions: Vec<Option<Point>>,
     /// Where each frame state is first used.
     first_uses: Vec<Option<Point>>,
+    /// The addresses of storage that are used, each with the block where.
+    storage_uses: Vec<(NodeId, BlockId)>,
     at: Point,
     passed: Passed,
 }
@@ -63,10 +65,12 @@ impl Graph {
             dominators: vec![BlockId(0); self.blocks.len()],
             definitions: vec![None; self.nodes.len()],
             first_uses: vec![None; self.states.len()],
+            storage_uses: Vec::new(),
             at: Point::default(),
             passed: Passed::default(),
         };
-        if let Err((rule, block)) = validator.edges().and_then(|()| validator.blocks()) {
+        if let Err((rule, block)) = validator.edges().and_then(|()| validator.blocks()).and_then(|()| validator.polls())
+        {
             panic!("block {} breaks the rule that {rule}\n{self}", block.0);
         }
     }
@@ -151,6 +155,28 @@ impl Validator<'_> {
         Ok(())
     }
 
+    /// Only the forward paths show an address to be fresh. Round a loop, its owner must outlive the poll.
+    fn polls(&mut self) -> Checked {
+        let graph = self.graph;
+        for (block, id) in graph.blocks.iter().zip(0..) {
+            let (&Terminator::Jump(header, _), Some(&poll)) = (&block.terminator, block.body.last()) else { continue };
+            if !matches!(graph[poll].op, Op::Poll(..)) {
+                continue;
+            }
+            self.at.block = id;
+            for &(address, user) in &self.storage_uses {
+                let owner = graph[address].inputs[0];
+                let is_exposed = graph[address].block < header && self.dominates(header, user);
+                let is_pinned = graph[owner].repr != Repr::Tagged || graph[owner].op.effects().class == Class::Floating;
+                self.require(
+                    !is_exposed || is_pinned || graph[poll].inputs.contains(&owner),
+                    "a loop's poll keeps the owners of the addresses that were loaded before it",
+                )?;
+            }
+        }
+        Ok(())
+    }
+
     fn define(&mut self, id: NodeId) -> Checked {
         let earlier = self.definitions[id.index()].replace(self.at);
         self.require(earlier.is_none(), "a node has one place")
@@ -177,7 +203,7 @@ impl Validator<'_> {
         self.define(id)
     }
 
-    fn operand(&self, id: NodeId) -> Checked {
+    fn operand(&mut self, id: NodeId) -> Checked {
         let node = &self.graph[id];
         self.require(node.op != Op::Virtual, "a virtual cell is no operand")?;
         self.require(node.repr != Repr::Nothing, "an operand has a value")?;
@@ -188,6 +214,7 @@ impl Validator<'_> {
         self.require(definition.is_some(), "a value's definition dominates its uses")?;
         let is_storage =
             matches!(node.op, Op::Load(place) if place.width == Width::Address && place.region != Region::FIXED);
+        self.storage_uses.extend(is_storage.then_some((id, BlockId(self.at.block))));
         self.require(
             !is_storage || definition > Some(self.passed.collection),
             "the address of a cell's storage is loaded again after a collection may have come",

@@ -4,11 +4,11 @@ use crate::*;
 
 impl Vm {
     /// An `arguments` object that aliases nothing, for a call of `callee`.
-    pub(crate) fn new_arguments(&mut self, callee: Gc<Closure>, arguments: &[Value]) -> Gc<Object> {
+    pub fn new_arguments(&mut self, code: &Code, callee: Gc<Object>, arguments: &[Value]) -> Gc<Object> {
         static SHAPES: [u8; 2] = [0; 2];
-        let exposed = callee.context.code.body().function.exposes_callee;
+        let exposed = code.body().function.exposes_callee;
         let (callee, callee_attributes) = if exposed {
-            (Value::cell(callee), Attributes::HIDDEN)
+            (callee.into(), Attributes::HIDDEN)
         } else {
             let thrower = self.standard(Standard::ThrowTypeError).into();
             (Accessor { getter: thrower, setter: thrower }.into_value(self), Attributes::ACCESSOR)

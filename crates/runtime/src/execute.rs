@@ -75,7 +75,7 @@ impl Activation {
 
     fn new_arguments(&self, vm: &mut Vm) -> Value {
         // SAFETY: the arguments are part of a call's window.
-        vm.new_arguments(unsafe { self.arguments.sub(2).read().assume() }, self.arguments()).into()
+        vm.new_arguments(&self.context.code, unsafe { self.arguments.sub(2).read().assume() }, self.arguments()).into()
     }
 
     /// The `arguments` object in `reg`, which is made now if it is still the hole.

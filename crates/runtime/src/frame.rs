@@ -7,7 +7,7 @@ use surmise_bytecode::{EntrySlot, Instr, Pc, Reg};
 
 use crate::*;
 
-/// Interpreter frames and argument lists. It never moves, and is scanned conservatively, so nothing is cleared.
+/// Interpreter frames and argument lists. It never moves, and is scanned conservatively, so calls clear nothing.
 pub struct ValueStack {
     /// The first free word, whenever anything but a fast path is running.
     pub top: *mut Value,
@@ -56,6 +56,8 @@ pub struct Frame {
     pub is_entry: bool,
     /// How often it has stopped to count at a loop, which shows whether it is one long run.
     pub stops: u8,
+    /// It has lived through a full collection or a doubling of the heap, and should drop what it no longer needs at its next back edge.
+    pub has_aged: bool,
 }
 
 impl Frame {
@@ -129,6 +131,20 @@ impl Vm {
         })
     }
 
+    /// Makes each interpreter frame stop at its next back edge, to see that it [has aged](Frame::has_aged).
+    pub(crate) fn age_frames(&mut self) {
+        let mut frame = self.top_frame;
+        while !frame.is_null() {
+            // SAFETY: every frame in the chain is running, and both kinds start with their caller.
+            unsafe {
+                if self.stack.holds(frame) {
+                    ((*frame).has_aged, (*frame).context.edit_untraced().fuel) = (true, 0);
+                }
+                frame = (*frame).caller;
+            }
+        }
+    }
+
     /// The innermost running JavaScript function. There must be one.
     #[inline]
     pub fn running(&self) -> Position {
@@ -161,6 +177,7 @@ impl Vm {
             argument_count: arguments.len() as u32,
             is_entry: true,
             stops: 0,
+            has_aged: false,
         };
         // SAFETY: the words were just taken.
         unsafe { frame.write(header) };
@@ -169,7 +186,8 @@ impl Vm {
     }
 
     /// Lets the slot's optimized code, if it has any, run the rest of the frame's function. The frame stays on the
-    /// value stack, but has left the chain.
+    /// value stack, but leaves the chain. If it is the top frame again afterwards, the code has handed it back: it
+    /// goes on at its `pc`, or has thrown there.
     ///
     /// # Safety
     /// `frame` must be the top frame, with its registers ready for the place that the slot stands for.
@@ -177,12 +195,10 @@ impl Vm {
     pub unsafe fn replace_frame(&mut self, frame: *mut Frame, slot: EntrySlot) -> Option<JsResult> {
         /// The code takes its own frame before it first checks the depth.
         const STACK_NEEDED: usize = 64 << 10;
-        // A loop goes deeper each time that it leaves its code and enters again, and must not use up the stack so.
-        let needed = STACK_NEEDED.max(self.stack_budget() / 2);
         // SAFETY: the caller's promise. The slot's code was compiled for this place, with an entry point's signature.
         unsafe {
             let site = (*frame).context.sites().get(slot);
-            (!site.code.is_hole() && self.stack_room() >= needed).then(|| {
+            (!site.code.is_hole() && self.stack_room() >= STACK_NEEDED).then(|| {
                 self.top_frame = (*frame).caller;
                 Thrown::check(std::mem::transmute::<usize, EntryPoint>(site.address)(
                     self,
@@ -192,5 +208,10 @@ impl Vm {
                 ))
             })
         }
+    }
+
+    /// The frame that the running code has [replaced](Self::replace_frame), for which nothing may have been pushed.
+    pub fn replaced_frame(&self, context: &Context) -> *mut Frame {
+        self.stack.top.wrapping_sub(Frame::WORDS + usize::from(context.register_count)).cast()
     }
 }

@@ -192,6 +192,9 @@ helpers! {
     Poll: Throws |vm| -> Value {
         Thrown::encode(vm.check_depth().and_then(|()| vm.poll()).map(|()| Value::UNDEFINED))
     }
+    IsFullCollectionDue: Allocates |vm| -> usize {
+        (vm.heap.wanted() == Some(Collection::Full) && !vm.is_collecting()).into()
+    }
     /// Throws on if the pending exception is one that scripts cannot catch.
     CheckCatchable: Throws |vm| -> Value {
         if vm.can_catch() { Value::UNDEFINED } else { Value::EXCEPTION }

@@ -84,6 +84,8 @@ pub struct Vm {
     pub private_callee: Value,
     /// Native recursion stops here.
     native_limit: usize,
+    /// The size of the heap when frames were last [aged](Frame::has_aged).
+    live_when_aged: usize,
     /// The top of the outermost entry's stack; zero outside.
     native_base: usize,
     /// Serves the loads that have met too many shapes.
@@ -135,6 +137,7 @@ const STACK_MARGIN: usize = match (Vm::HAS_LARGE_FRAMES, cfg!(debug_assertions))
     (false, true) => 96 << 10,
     (false, false) => 64 << 10,
 };
+const SMALL_HEAP: usize = 1 << 20;
 const MAX_NATIVE_STACK: usize = 4 << 20;
 const LIMIT_STEP: usize = 64 << 10;
 
@@ -168,6 +171,7 @@ impl Vm {
             second_result: Value::HOLE,
             private_callee: Value::HOLE,
             native_limit: 0,
+            live_when_aged: SMALL_HEAP,
             native_base: 0,
             load_cache: SharedCache::default(),
             store_cache: SharedCache::default(),
@@ -228,11 +232,6 @@ impl Vm {
         platform::stack_pointer().saturating_sub(self.native_limit)
     }
 
-    /// The room that there was at the outermost entry.
-    pub(crate) fn stack_budget(&self) -> usize {
-        self.native_base.saturating_sub(self.native_limit)
-    }
-
     /// The lowest address that native recursion may reach.
     pub fn native_limit(&self) -> usize {
         self.native_limit
@@ -279,7 +278,14 @@ impl Vm {
     pub(crate) fn run_collector(&mut self, kind: Collection, pace: Pace) -> Option<Collection> {
         // The collector's own frames are scanned too.
         platform::wipe_stack();
-        self.run_collector_below(kind, pace)
+        let finished = self.run_collector_below(kind, pace);
+        // A heap that doubles may be held by a stale word, which should go before the next full collection.
+        let live = self.heap.used().max(SMALL_HEAP);
+        if finished.is_some_and(|kind| kind == Collection::Full || live >= 2 * self.live_when_aged) {
+            self.live_when_aged = live;
+            self.age_frames();
+        }
+        finished
     }
 
     #[inline(never)]

@@ -152,6 +152,16 @@ impl<'vm> Snapshot<'vm> {
         ))
     }
 
+    /// The shape of a function's `arguments` objects, and their slots after the length. `None` stands for the callee.
+    pub fn arguments_model(&mut self, subject: Subject) -> (ShapeId, Vec<Option<Known>>) {
+        let callee = self.vm.realm.global;
+        let model = self.vm.new_arguments(&subject.context().code, callee, &[]);
+        let shape = self.vm.shape_of(model);
+        let values = shape.properties().skip(1).map(|property| model.slot(property.slot));
+        let slots = values.map(|value| (value != callee.into()).then(|| self.known(value))).collect();
+        (self.pin_shape(shape.id()), slots)
+    }
+
     /// The context and the shape of the closures from one site.
     pub fn closure_site(&mut self, subject: Subject, slot: AllocSlot) -> Option<(Subject, ShapeId)> {
         let context = Some(subject.context().site(slot).cell).filter(|cell| !cell.is_hole())?.as_boxed::<Context>()?;

@@ -57,9 +57,11 @@ pub struct Snapshot<'vm> {
     pub distrust_period: Option<std::num::NonZeroU32>,
 }
 
-/// Where generated code finds parts of the machine that are not inside it.
+/// Where generated code finds the machine and its parts.
 #[derive(Clone, Copy, Debug)]
 pub struct Addresses {
+    /// The machine itself.
+    pub vm: usize,
     /// The word that polls test.
     pub interrupt: usize,
     /// The byte that says that an assumption is broken.
@@ -99,6 +101,7 @@ impl<'vm> Snapshot<'vm> {
     /// Where generated code finds the machine's parts.
     pub fn addresses(&self) -> Addresses {
         Addresses {
+            vm: &raw const *self.vm as usize,
             interrupt: self.vm.interrupt.as_ptr() as usize,
             broken_flag: self.pins.assumptions.flag_address(),
             load_cache: self.vm.load_cache.address(),

@@ -300,6 +300,40 @@ impl Snapshot<'_> {
         Some(self.known(shape.prototype().map_or(Value::NULL, Value::from)))
     }
 
+    /// Assumes, if it can, that whatever has this shape keeps it.
+    pub fn assume_stable(&mut self, id: ShapeId) -> bool {
+        // A dictionary's earlier changes say nothing about its present id.
+        let shape = (!id.is_primitive())
+            .then(|| self.vm.shape(id))
+            .filter(|shape| shape.id() == id && (shape.is_dictionary() || !shape.departure.has_fired()));
+        shape.inspect(|shape| self.watch(&shape.departure, Fact::StableShape)).is_some()
+    }
+
+    /// Whether the objects of a shape have `prototype` in their chain, if that can be relied on.
+    pub fn inherits(&mut self, id: ShapeId, prototype: Known) -> Option<bool> {
+        let (parent, prototype) = (self.prototype(id)?.value().as_object(), prototype.present()?.as_object()?);
+        if parent == Some(prototype) {
+            return Some(true);
+        }
+        // Looking for any name that the object lacks has the whole chain watched.
+        let entry = self.vm.plan_load(id, self.vm.symbols.has_instance).filter(Entry::depends_on_chain)?;
+        self.watch_chain_of(&entry);
+        let mut chain = std::iter::successors(parent, |&member| self.vm.shape_of(member).prototype());
+        let found = chain.find(|&member| member == prototype || member.kind().is_exotic());
+        found.map_or(Some(false), |member| (member == prototype).then_some(true))
+    }
+
+    /// The shape that a constructor with this prototype leaves its objects in, if they all go one way.
+    pub fn usual_instance_shape(&mut self, prototype: Known) -> Option<ShapeId> {
+        let prototype = prototype.present()?.as_object().filter(|prototype| prototype.is_prototype())?;
+        let root = self.vm.root_shape(Kind::Object, Some(prototype), InlineSlots::Learned);
+        let mut shape = self.vm.shape(root);
+        while let [next] = shape.successors()[..] {
+            shape = next;
+        }
+        (shape.id() != root).then(|| self.pin_shape(shape.id()))
+    }
+
     /// What kind of object has this shape; `None` for a primitive's.
     pub fn shape_kind(&self, id: ShapeId) -> Option<Kind> {
         (!id.is_primitive()).then(|| self.vm.shape(id).object_kind())

@@ -23,6 +23,21 @@ fn short_lived_objects_fit_in_a_small_heap() {
 }
 
 #[test]
+fn a_long_loop_does_not_keep_what_it_has_moved_on_from() {
+    // One stale pointer to an early node would keep all the later ones, which take 80 MB.
+    let script = "
+        function walk(count) {
+            let last = { next: null, i: 0 };
+            for (let i = 0; i < count; i++) last = last.next = { next: null, i };
+            return last.i;
+        }
+        walk(2e6)";
+    for jit in MODES {
+        assert_eq!(Observed::new(surmise::builder().jit(jit).heap_limit(32 << 20)).eval(script), "1999999", "{jit:?}");
+    }
+}
+
+#[test]
 fn weak_references_are_cleared_and_cleanups_run() {
     let script = "
         const cleaned = [];

@@ -11,7 +11,7 @@ use crate::ir::*;
 use crate::place::Place;
 
 /// The most elements that an array is allocated in line with.
-const MAX_ELEMENTS: usize = 64;
+pub(super) const MAX_ELEMENTS: usize = 64;
 /// The room that an array gets when it starts empty.
 const FIRST_CAPACITY: usize = 4;
 

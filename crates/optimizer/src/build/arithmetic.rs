@@ -161,6 +161,11 @@ impl Builder<'_, '_> {
             )
             | (BinaryOp::Mul, _, Some(1))
             | (BinaryOp::BitAnd, _, Some(-1)) => a,
+            // Only an addition can leave its operand's register alone.
+            (BinaryOp::Sub, _, Some(step)) => {
+                let step = self.int_constant(step.wrapping_neg());
+                self.emit_int(Op::Int(BinaryOp::Add), range, &[a, step])
+            }
             _ => self.emit_int(Op::Int(op), range, &[a, b]),
         }
     }
@@ -179,6 +184,9 @@ impl Builder<'_, '_> {
         let range = result_range(op, left, right);
         let result = if range.fits_int() {
             self.wrapping(op, a, b)
+        } else if let Some(result) = self.checked_by_order(op, a, b) {
+            self.learn_range(result, range.meet(Range::INT));
+            result
         } else {
             let key = Op::CheckedInt(op, ExitId(0));
             self.numbered(key, &[a, b]).unwrap_or_else(|| {
@@ -195,10 +203,45 @@ impl Builder<'_, '_> {
         result
     }
 
+    /// Adding or subtracting what is not negative has overflowed if the result went the wrong way. That comparison is
+    /// shorter than Cranelift's test of the flag.
+    fn checked_by_order(&mut self, op: BinaryOp, a: NodeId, b: NodeId) -> Option<NodeId> {
+        let is_natural = |id| self.range(id).min >= 0;
+        let (order, start) = match op {
+            _ if self.known_int(b).is_some() => return None,
+            BinaryOp::Add if is_natural(b) => (Comparison::GreaterEqual, a),
+            BinaryOp::Add if is_natural(a) => (Comparison::GreaterEqual, b),
+            BinaryOp::Sub if is_natural(b) => (Comparison::LessEqual, a),
+            _ => return None,
+        };
+        let result = self.wrapping(op, a, b);
+        let fits = self.compare_ints(order, result, start);
+        self.guard(fits, DeoptReason::Overflow);
+        Some(result)
+    }
+
+    /// Whether the next instruction uses the result up by adding an int32 to it, which turns -0 into 0.
+    fn result_is_added_to_int(&self) -> bool {
+        let (info, pc) = (self.frame().info, self.frame().pc);
+        let (Some(result), Some(next)) = (self.instr().result(), info.bytecode.code.get(pc.index() + 1)) else {
+            return false;
+        };
+        let adds_int = match *next {
+            Instr::AddInt { a, .. } => a == result,
+            Instr::Add { a, b, .. } if (a == result) != (b == result) => {
+                self.is(self.get(if a == result { b } else { a }), Types::INT)
+            }
+            _ => false,
+        };
+        adds_int
+            && info.bytecode.handler(pc.next()).is_none()
+            && (next.result() == Some(result) || !info.liveness.before(pc.next().next()).contains(result))
+    }
+
     /// Leaves if `result` is zero while an operand is negative.
     fn guard_against_negative_zero(&mut self, result: NodeId, operands: &[NodeId]) {
         let may_be_negative = operands.iter().any(|&operand| self.range(operand).min < 0);
-        if may_be_negative && !self.result_is_truncated() {
+        if may_be_negative && !self.result_is_truncated() && !self.result_is_added_to_int() {
             let is_right = self.emit(Op::HasTrueSign, Repr::Bool, &[&[result], operands].concat());
             self.guard(is_right, DeoptReason::NegativeZero);
         }

@@ -201,7 +201,7 @@ impl Builder<'_, '_> {
         }
         let private = self.snapshot.private_callee(self.subject(), self.frame().pc, subject);
         let profiled = private.map_or(subject, |private| private.subject);
-        if self.should_inline(profiled, frequency) {
+        if self.should_inline(&call, profiled, frequency) {
             return self.inline(call, profiled, frequency);
         }
         if private.is_some_and(|private| private.is_busy) && call.new_target.is_none() {

@@ -94,7 +94,9 @@ impl Builder<'_, '_> {
 
     /// Whether `0 <= index < length`.
     pub(super) fn below(&mut self, index: NodeId, length: NodeId) -> NodeId {
-        if self.range(index).min >= 0 && self.range(length).min >= 0 {
+        // An earlier check has usually shown the index not to be negative, which would pick the other test.
+        let is_settled = self.numbered(Op::Below, &[index, length]).is_some_and(|test| self.known_int(test).is_some());
+        if !is_settled && self.range(index).min >= 0 && self.range(length).min >= 0 {
             return self.compare_ints(Comparison::Less, index, length);
         }
         self.test(Op::Below, &[index, length])

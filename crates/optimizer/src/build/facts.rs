@@ -3,7 +3,7 @@
 //! A fact holds in the block where it was learned and in all that this dominates.
 
 use smallvec::SmallVec;
-use surmise_runtime::{Scalar, Types, Value};
+use surmise_runtime::{Scalar, ShapeId, Types, Value};
 use surmise_snapshot::Known;
 
 use super::Builder;
@@ -62,6 +62,8 @@ pub(super) struct Fact {
     block: BlockId,
     types: Types,
     range: Range,
+    /// A shape that it has had at some time, if any is known.
+    shape: ShapeId,
 }
 
 /// The first holds everywhere.
@@ -137,7 +139,7 @@ impl Builder<'_, '_> {
             Repr::Tagged | Repr::Word | Repr::Nothing => (Types::ANY, Range::INT),
         };
         self.graph.nodes.push(Node { op, inputs: inputs.into(), repr, block: self.block });
-        self.facts.push([Fact { block: BlockId(0), types, range }].into());
+        self.facts.push([Fact { block: BlockId(0), types, range, shape: ShapeId::NONE }].into());
         NodeId(self.graph.nodes.len() as u32 - 1)
     }
 
@@ -275,7 +277,7 @@ impl Builder<'_, '_> {
 
     fn learn(&mut self, id: NodeId, types: Types, range: Range) {
         let old = self.fact(id);
-        let new = Fact { block: self.block, types: old.types & types, range: old.range.meet(range) };
+        let new = Fact { block: self.block, types: old.types & types, range: old.range.meet(range), ..old };
         // A contradiction means that this code cannot run; the old fact is then as good as any.
         let useful =
             (new.types, new.range) != (old.types, old.range) && !new.types.is_empty() && new.range.min <= new.range.max;
@@ -290,5 +292,16 @@ impl Builder<'_, '_> {
 
     pub(super) fn learn_range(&mut self, id: NodeId, range: Range) {
         self.learn(id, Types::ANY, range);
+    }
+
+    pub(super) fn learn_shape(&mut self, id: NodeId, shape: ShapeId) {
+        let fact = Fact { block: self.block, shape, ..self.fact(id) };
+        if self.former_shape(id) != Some(shape) && !self.flow.dead && self.op(id) != Op::Virtual {
+            self.facts[id.index()].push(fact);
+        }
+    }
+
+    pub(super) fn former_shape(&self, id: NodeId) -> Option<ShapeId> {
+        Some(self.fact(id).shape).filter(|&shape| shape != ShapeId::NONE)
     }
 }

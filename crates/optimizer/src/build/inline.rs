@@ -11,6 +11,8 @@ use crate::place::Place;
 
 /// In instructions. A function this small is hardly larger than a call of it.
 const TINY: usize = 16;
+/// One this small counts as tiny for the budget if it is given a cell that may then never be allocated.
+const SMALL: usize = 48;
 const MAX_CALLEE: usize = 200;
 /// For all callees together. Calls inside a loop may go on to twice as much, and tiny ones to five times.
 const BUDGET: usize = 500;
@@ -21,12 +23,13 @@ const MIN_FREQUENCY: f32 = 0.04;
 
 impl Builder<'_, '_> {
     /// Decided once, so that every attempt and both copies of a peeled loop agree.
-    pub(super) fn should_inline(&mut self, callee: Subject, frequency: f32) -> bool {
+    pub(super) fn should_inline(&mut self, call: &Call, callee: Subject, frequency: f32) -> bool {
         let path = self.path().then(callee.cell().bits());
         if let Some(&decision) = self.hints.inlined.get(&path) {
             return decision;
         }
-        let verdict = self.inlined_size(callee, frequency);
+        let takes_new_cell = call.arguments.iter().chain([&call.this]).any(|&value| self.virtual_cell(value).is_some());
+        let verdict = self.inlined_size(callee, frequency, takes_new_cell);
         self.hints.inlined.insert(path, verdict.is_ok());
         self.hints.inlined_size += verdict.unwrap_or(0);
         let call = self.frame().origin();
@@ -35,9 +38,10 @@ impl Builder<'_, '_> {
     }
 
     /// The callee's size, or why it is not inlined.
-    fn inlined_size(&self, callee: Subject, frequency: f32) -> Result<usize, &'static str> {
+    fn inlined_size(&self, callee: Subject, frequency: f32, takes_new_cell: bool) -> Result<usize, &'static str> {
         let size = self.snapshot.size(callee).ok_or("it has not run in this realm")?;
-        let budget = BUDGET * if size <= TINY { 5 } else { 1 + usize::from(!self.loops.is_empty()) };
+        let is_cheap = size <= TINY || (takes_new_cell && size <= SMALL);
+        let budget = BUDGET * if is_cheap { 5 } else { 1 + usize::from(!self.loops.is_empty()) };
         let recursion = self.frames.iter().filter(|frame| frame.info.subject == callee).count();
         let objections = [
             (self.snapshot.kind_of(callee).is_coroutine(), "it is a generator or an async function"),

@@ -218,6 +218,7 @@ impl Builder<'_, '_> {
             }
             Instr::NewConstArray { values, slot, .. } => self.constant_array(values, slot)?,
             Instr::NewClosure { env, slot, .. } => self.closure(self.get(env), slot)?,
+            Instr::NewArguments { .. } => self.arguments_object()?,
             Instr::NewRest { skip, .. } => {
                 let arguments = self.known_arguments()?;
                 self.new_array(Indexing::Any, arguments.get(skip.into()..).unwrap_or_default())?

@@ -361,7 +361,10 @@ impl Builder<'_, '_> {
             (hint.writes, hint.invalidates) = (hint.writes.with(open.writes), hint.invalidates || open.invalidates);
             (hint.peeled, hint.measured) = (hint.peeled || peels, true);
             let site = self.site();
-            self.emit(Op::Poll(site), Repr::Nothing, &open.owners);
+            // Registers that the loop does not use may keep a value from before it, and all that has been linked to
+            // that since. The interpreter's frame has none such, and comes straight back here.
+            let exit = (self.entered_loop == Some(open.path)).then(|| self.exit(DeoptReason::Collection));
+            self.emit(Op::Poll(site, exit), Repr::Nothing, &open.owners);
             self.terminate(Terminator::Jump(open.header, 1));
         }
         self.hints.loops.insert(open.path, hint);

@@ -22,6 +22,7 @@ mod facts;
 mod flow;
 mod generic;
 mod inline;
+mod instance_of;
 mod instructions;
 mod intrinsics;
 mod iteration;
@@ -176,6 +177,8 @@ struct Builder<'a, 'vm> {
     doubts: Doubts,
     /// What the code has started from, if it resumes a coroutine.
     restored: Option<coroutines::Restored>,
+    /// The loop at which it has replaced a frame, if it has.
+    entered_loop: Option<Path>,
     /// A guess about a loop was wrong.
     retry: bool,
 }
@@ -237,6 +240,7 @@ impl<'a, 'vm> Builder<'a, 'vm> {
             flow: Flow { unchecked: true, ..Flow::default() },
             doubts: Doubts::default(),
             restored: None,
+            entered_loop: None,
             retry: false,
         };
         builder.new_block(None, false);
@@ -277,9 +281,16 @@ impl<'a, 'vm> Builder<'a, 'vm> {
             }
             Start::Replace { pc, registers } => {
                 for &(reg, types) in registers {
-                    let value = self.load(Place::ARGUMENT.at((InterpreterFrame::WORDS + reg.index()) as i32), entry);
+                    let word = InterpreterFrame::WORDS + reg.index();
+                    let value = self.load(Place::ARGUMENT.at(word as i32), entry);
                     self.predictions.insert(value, types);
                     self.flow.registers[reg.index()] = value;
+                    if reg.index() >= Reg::FIRST_PARAMETER.index() {
+                        // The frame stays on the value stack, and must not keep what the loop has moved on from.
+                        let (place, hole) =
+                            (Place::runtime(word * size_of::<u64>(), Width::Tagged), self.constant(Known::HOLE));
+                        self.emit(Op::Store(place, Barrier::None), Repr::Nothing, &[entry, entry, hole]);
+                    }
                 }
                 let new_target =
                     self.load(Place::fixed(offset_of!(InterpreterFrame, new_target), Width::Tagged), entry);
@@ -297,6 +308,7 @@ impl<'a, 'vm> Builder<'a, 'vm> {
         let arguments = info.bytecode.keeps_arguments.then_some(arguments);
         self.frames.push(Frame { pc, arguments, ..Frame::new(info, Path(1), new_target) });
         self.graph.entry_site = self.site();
+        self.entered_loop = matches!(request.start, Start::Replace { .. }).then(|| self.path());
         let callee = self.get(Reg::CALLEE);
         self.learn_types(callee, Types::OBJECT);
         if let Some(closure) = request.closure {

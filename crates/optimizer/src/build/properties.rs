@@ -1,11 +1,11 @@
 //! Named properties and globals: cache entries become guards and loads.
 
 use smallvec::SmallVec;
-use surmise_bytecode::{CallSlot, Comparison, Const, PropertySlot};
+use surmise_bytecode::{Comparison, Const, PropertySlot};
 use surmise_deopt::DeoptReason;
 use surmise_runtime::helpers::Helper;
-use surmise_runtime::{BinaryOp, Intrinsic, Scalar, ShapeId, Slot, StoreMode, Types, Value};
-use surmise_snapshot::{Access, CallTarget, Callee, Known, Location, Profile};
+use surmise_runtime::{BinaryOp, Scalar, ShapeId, Slot, StoreMode, Types, Value};
+use surmise_snapshot::{Access, Known, Location, Profile};
 
 use super::Builder;
 use super::calls::Call;
@@ -30,11 +30,25 @@ fn joined(a: Access, b: Access, storing: bool) -> Option<Access> {
 }
 
 impl Builder<'_, '_> {
+    /// The shape that an object is certain to have. One that no object has ever left is known even after a call.
+    pub(super) fn certain_shape(&mut self, object: NodeId) -> Option<ShapeId> {
+        let object = self.resolve(object);
+        if let Some(id) = self.peek(Place::SHAPE, object) {
+            return Some(ShapeId(id as u32));
+        }
+        let former = self.known(object).map_or(self.former_shape(object), |known| self.snapshot.shape_now(known));
+        let shape = former.filter(|&shape| self.snapshot.assume_stable(shape))?;
+        self.rely_on_assumptions();
+        let id = self.int_constant(shape.0 as i32);
+        self.remember(Place::SHAPE, object, None, id);
+        Some(shape)
+    }
+
     /// The shapes to compile for: the one that the value is known or certain to have, or else those of the profile.
     fn shapes_of(&mut self, value: NodeId, profile: Profile) -> Option<SmallVec<[ShapeId; 4]>> {
         let known = match self.types(value) {
             Types::STRING => Some(ShapeId::STRING),
-            Types::OBJECT if self.known(value).is_none() => self.peek(Place::SHAPE, value).map(|id| ShapeId(id as u32)),
+            Types::OBJECT if self.known(value).is_none() => self.certain_shape(value),
             _ => self
                 .known(value)
                 .and_then(|known| self.snapshot.shape_now(known))
@@ -88,6 +102,9 @@ impl Builder<'_, '_> {
         }
         self.expect_types(value, Types::CELL, DeoptReason::NotObject);
         let cell = self.tagged(value);
+        if self.known(cell).is_some() {
+            self.certain_shape(cell);
+        }
         self.load(Place::SHAPE, cell)
     }
 
@@ -104,6 +121,9 @@ impl Builder<'_, '_> {
         self.dispatch(cases, DeoptReason::WrongShape, test, |builder, case| {
             if case.shapes.iter().all(|shape| !shape.is_primitive()) {
                 builder.learn_types(value, Types::OBJECT);
+                if let [shape] = case.shapes[..] {
+                    builder.learn_shape(builder.resolve(value), shape);
+                }
             } else if case.shapes[..] == [ShapeId::STRING] {
                 builder.learn_types(value, Types::STRING);
             }
@@ -300,8 +320,9 @@ impl Builder<'_, '_> {
         let barrier = if next.is_some() { Barrier::None } else { Barrier::Slot };
         self.store_at(Place::field(location.slot, name), owner, base, None, value, barrier);
         if let Some(next) = next {
-            let next = self.int_constant(next.0 as i32);
-            self.store(Place::SHAPE, object, next, Barrier::Always);
+            let id = self.int_constant(next.0 as i32);
+            self.store(Place::SHAPE, object, id, Barrier::Always);
+            self.learn_shape(self.resolve(object), next);
         }
     }
 
@@ -414,37 +435,5 @@ impl Builder<'_, '_> {
         let (access, function) = (self.snapshot.dictionary_property(function, name, false)?, self.constant(function));
         self.rely_on_assumptions();
         Some(self.read(access, function, function, name))
-    }
-
-    pub(super) fn instance_of(&mut self, value: NodeId, class: NodeId, slot: CallSlot) -> Option<NodeId> {
-        let profile = self.snapshot.call_profile(self.subject(), slot);
-        if profile.never_ran {
-            self.never_ran();
-        }
-        let known = match (self.known(class), &profile.targets[..]) {
-            _ if !self.may_speculate() || (profile.has_others && self.known(class).is_none()) => return None,
-            (Some(known), _) | (None, &[(CallTarget::Exactly(known), _)]) => known,
-            _ => return None,
-        };
-        let prototype = self.prototype_property(known)?;
-        let (name, shape) = (self.snapshot.key(|vm| vm.symbols.has_instance), self.snapshot.shape_now(known)?);
-        let Some(Access::Constant(method)) = self.snapshot.load(shape, name, Some(known)) else { return None };
-        let is_plain = matches!(
-            self.snapshot.shape_kind(shape),
-            Some(surmise_runtime::Kind::Closure | surmise_runtime::Kind::Native)
-        );
-        (is_plain && matches!(self.snapshot.callee(method), Callee::Intrinsic(Intrinsic::FunctionHasInstance)))
-            .then_some(())?;
-        let class = self.expect_value(class, known, DeoptReason::WrongTarget);
-        self.load_named(class, class, name, Profile::Generic)?;
-        self.expect_types(prototype, Types::OBJECT, DeoptReason::NotObject);
-        let is_object = self.has_type(value, Types::OBJECT);
-        let search = |builder: &mut Self| {
-            let answer = builder.emit_int(Op::FindPrototype, Range::up_to(2), &[value, prototype]);
-            let is_certain = builder.compare_with(Comparison::Less, answer, 2);
-            builder.guard(is_certain, DeoptReason::WrongType);
-            builder.compare_with(Comparison::NotEqual, answer, 0)
-        };
-        Some(self.choose(is_object, search, |builder| builder.bool_constant(false)))
     }
 }

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use surmise_deopt::RemovedObject;
-use surmise_runtime::{Kind, Types, layout};
+use surmise_runtime::{Kind, ShapeId, Types, layout};
 use surmise_snapshot::Known;
 
 use super::flow::{Edge, Flow};
@@ -136,6 +136,9 @@ impl Builder<'_, '_> {
         in_progress.pop();
         let real = self.emit(Op::New { header, bias }, self.repr(id), &inputs);
         self.define_types(real, self.types(id));
+        if cell.places.contains(&Place::SHAPE) {
+            self.learn_shape(real, ShapeId(header as u32));
+        }
         if cycles.len() == open_cycles {
             for &place in &cell.places {
                 self.virtual_load(id, place).inspect(|&value| self.remember(place, real, None, value));

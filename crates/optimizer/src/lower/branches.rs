@@ -102,6 +102,7 @@ impl Lowering<'_> {
     pub(super) fn branch(&mut self, id: NodeId, yes: Block, no: Block) {
         let node = &self.graph[id];
         match node.op {
+            Op::BoolConstant(holds) => _ = self.out.ins().jump(if holds { yes } else { no }, &[]),
             Op::Not => self.branch(node.inputs[0], no, yes),
             Op::HasTrueSign => {
                 let (result, zero) = (self.operand(id, 0), self.out.create_block());

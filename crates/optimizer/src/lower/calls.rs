@@ -42,17 +42,19 @@ pub fn preserving_thunk(isa: &dyn TargetIsa, function: &mut ir::Function, contex
 impl Lowering<'_> {
     pub(super) fn link_frame(&mut self) {
         let Some(frame) = self.frame else { return };
-        let (caller, owner) = (self.read(WORD, self.vm(), TOP_FRAME), self.word(self.linkage.owner));
+        let vm = self.vm();
+        let (caller, owner) = (self.read(WORD, vm, TOP_FRAME), self.word(self.linkage.owner));
         self.out.ins().stack_store(WORD, caller, frame, offset_of!(OptimizedFrame, caller) as i32);
         self.out.ins().stack_store(WORD, owner, frame, offset_of!(OptimizedFrame, code) as i32);
         let address = self.out.ins().stack_addr(WORD, frame, 0);
-        self.write(address, self.vm(), TOP_FRAME);
+        self.write(address, vm, TOP_FRAME);
     }
 
     pub(super) fn unlink_frame(&mut self) {
         if let Some(frame) = self.frame {
             let caller = self.out.ins().stack_load(WORD, WORD, frame, offset_of!(OptimizedFrame, caller) as i32);
-            self.write(caller, self.vm(), TOP_FRAME);
+            let vm = self.vm();
+            self.write(caller, vm, TOP_FRAME);
         }
     }
 
@@ -104,7 +106,7 @@ impl Lowering<'_> {
         all.resize(THUNK_PARAMETERS, function);
         let thunk = self.word(self.linkage.thunk as u64);
         self.call_with(CallConv::PreserveAll, thunk, &all, WORD);
-        self.read(WORD, self.vm(), HELPER_RESULT)
+        self.read_vm(HELPER_RESULT)
     }
 
     pub(super) fn propagate(&mut self, result: ir::Value) {
@@ -114,7 +116,7 @@ impl Lowering<'_> {
     }
 
     /// One comparison finds both a full stack and a raised interrupt.
-    pub(super) fn poll(&mut self, site: Site, checks_depth: bool, kept: &[NodeId]) {
+    pub(super) fn poll(&mut self, site: Site, checks_depth: bool, kept: &[NodeId], exit: Option<ExitId>) {
         let (slow, done, interrupt) =
             (self.out.create_block(), self.out.create_block(), self.word(self.graph.addresses.interrupt as u64));
         let limit = self.read(WORD, interrupt, 0);
@@ -126,6 +128,10 @@ impl Lowering<'_> {
         };
         self.out.ins().brif(is_clear, done, &[], slow, &[]);
         self.in_cold_block(slow, |lowering| {
+            if let Some(exit) = exit {
+                let (is_due, exit) = (lowering.helper(Helper::IsFullCollectionDue, &[]), lowering.exit_block(exit));
+                lowering.leave_if(is_due, exit);
+            }
             lowering.record_site(site);
             lowering.fill_scratch(kept);
             let outcome = lowering.helper(Helper::Poll, &[]);
@@ -156,7 +162,7 @@ impl Lowering<'_> {
             CallKind::Context(context) | CallKind::Private(context) => {
                 let context = self.word(context);
                 if let CallKind::Private(_) = kind {
-                    self.write(context, self.vm(), offset_of!(Vm, private_callee) as i32);
+                    self.write(context, arguments[0], offset_of!(Vm, private_callee) as i32);
                 }
                 self.read(WORD, context, CONTEXT_ENTRY)
             }

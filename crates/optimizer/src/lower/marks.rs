@@ -104,7 +104,7 @@ impl Lowering<'_> {
                 Some(frame) => {
                     lowering.out.ins().stack_load(WORD, WORD, frame, offset_of!(OptimizedFrame, caller) as i32)
                 }
-                None => lowering.read(WORD, lowering.vm(), offset_of!(Vm, top_frame) as i32),
+                None => lowering.read_vm(offset_of!(Vm, top_frame) as i32),
             };
             let word = lowering.word(placed.mark.word);
             lowering.helper(Helper::Sample, &[word, subject, caller]);

@@ -84,7 +84,8 @@ impl Lowering<'_> {
     fn skip_if_large_and_old(&mut self, owner: ir::Value, value: ir::Value, done: ir::Block) {
         let (age, remember) = (self.read_byte(value, layout::AGE), self.out.create_block());
         self.require(age, remember);
-        let is_marking = self.read_byte(self.vm(), layout::STORE_IS_MARKING);
+        let vm = self.vm();
+        let is_marking = self.read_byte(vm, layout::STORE_IS_MARKING);
         self.leave_if(is_marking, remember);
         for storage in [layout::ELEMENTS, layout::SLOTS] {
             let storage = self.read(WORD, owner, storage);
@@ -109,12 +110,12 @@ impl Lowering<'_> {
                 let [cursor, limit] = [offset_of!(Bump, cursor), offset_of!(Bump, limit)]
                     .map(|field| layout::STORE_HEAP + (class.bump_offset() + field) as i32);
                 let (slow, (done, cell)) = (self.out.create_block(), self.join_block(WORD));
-                let start = self.read(WORD, self.vm(), cursor);
-                let (end, limit) =
-                    (self.out.ins().iadd_imm_u(start, class.bytes() as i64), self.read(WORD, self.vm(), limit));
+                let vm = self.vm();
+                let start = self.read(WORD, vm, cursor);
+                let (end, limit) = (self.out.ins().iadd_imm_u(start, class.bytes() as i64), self.read(WORD, vm, limit));
                 let fits = self.out.ins().icmp(IntCC::UnsignedLessThanOrEqual, end, limit);
                 self.require(fits, slow);
-                self.write(end, self.vm(), cursor);
+                self.write(end, vm, cursor);
                 self.jump_with(done, start);
                 self.in_cold_block(slow, |lowering| {
                     let fresh = ask_heap(lowering);
@@ -163,7 +164,8 @@ impl Lowering<'_> {
         let (slow, (done, string)) = (self.out.create_block(), self.join_block(WORD));
         let is_narrow = self.out.ins().icmp_imm_u(IntCC::UnsignedLessThanOrEqual, unit, i64::from(u8::MAX));
         self.require(is_narrow, slow);
-        let address = self.indexed(self.vm(), unit, size_of::<Value>());
+        let vm = self.vm();
+        let address = self.indexed(vm, unit, size_of::<Value>());
         let kept = self.read(WORD, address, layout::STORE_UNIT_STRINGS);
         self.out.ins().brif(kept, done, &[kept.into()], slow, &[]);
         self.in_cold_block(slow, |lowering| {
@@ -176,7 +178,7 @@ impl Lowering<'_> {
     }
 
     pub(super) fn shape(&mut self, id: ir::Value) -> ir::Value {
-        let shapes = self.read(WORD, self.vm(), layout::STORE_SHAPES);
+        let shapes = self.read_vm(layout::STORE_SHAPES);
         let address = self.indexed(shapes, id, size_of::<usize>());
         self.read(WORD, address, 0)
     }

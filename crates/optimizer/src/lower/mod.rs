@@ -5,6 +5,7 @@ mod bytes;
 mod caches;
 mod calls;
 mod exits;
+mod junctions;
 mod marks;
 mod memory;
 mod numbers;
@@ -76,7 +77,8 @@ struct Lowering<'a> {
     out: FunctionBuilder<'a>,
     values: Vec<Option<ir::Value>>,
     blocks: Vec<ir::Block>,
-    /// The machine, the window or frame, the number of arguments, and `new.target`.
+    junctions: Vec<Option<junctions::Junction>>,
+    /// The machine, which is not used, the window or frame, the number of arguments, and `new.target`.
     entry: [ir::Value; 4],
     /// The [`OptimizedFrame`], if anything can look at the stack.
     frame: Option<StackSlot>,
@@ -119,6 +121,7 @@ pub fn lower(
         convention,
         values: vec![None; graph.nodes.len()],
         blocks: graph.blocks.iter().map(|_| out.create_block()).collect(),
+        junctions: vec![None; graph.blocks.len()],
         entry: out.block_params(start).try_into().expect("four parameters"),
         frame: placed()
             .any(|op| op.effects().site.is_some())
@@ -142,8 +145,9 @@ pub fn lower(
     };
     lowering.link_frame();
     if placed().any(|op| op.effects().writes == crate::place::Regions::ALL) {
-        lowering.poll(graph.entry_site, true, &[]);
+        lowering.poll(graph.entry_site, true, &[], None);
     }
+    lowering.find_junctions();
     lowering.body();
     let exits = lowering.finish_exits();
     let Lowering { mut out, scratch, scratch_words, .. } = lowering;
@@ -163,6 +167,9 @@ impl Lowering<'_> {
         }
         self.out.ins().jump(self.blocks[0], &[]);
         for (index, block) in graph.blocks.iter().enumerate() {
+            if self.junctions[index].is_some() {
+                continue;
+            }
             self.is_cold = block.cold;
             self.switch_to(self.blocks[index]);
             for &id in block.body.iter().filter(|&&id| self.usage[id] == Use::Needed).collect::<Vec<_>>() {
@@ -179,6 +186,13 @@ impl Lowering<'_> {
         let graph = self.graph;
         match *terminator {
             Terminator::Open => unreachable!("the builder closes every block"),
+            Terminator::Jump(target, position) if let Some(junction) = self.junctions[target.index()] => {
+                self.terminator(&Terminator::Branch(
+                    graph[junction.outcome].inputs[position],
+                    junction.yes,
+                    junction.no,
+                ));
+            }
             Terminator::Jump(target, position) => {
                 let needed: Vec<NodeId> =
                     graph[target].phis.iter().copied().filter(|&phi| self.usage[phi] == Use::Needed).collect();
@@ -286,8 +300,14 @@ impl Lowering<'_> {
         self.out.ins().iconst(WORD, bits as i64)
     }
 
-    fn vm(&self) -> ir::Value {
-        self.entry[0]
+    /// A constant, so that it ties up no register.
+    fn vm(&mut self) -> ir::Value {
+        self.word(self.graph.addresses.vm as u64)
+    }
+
+    fn read_vm(&mut self, offset: i32) -> ir::Value {
+        let vm = self.vm();
+        self.read(WORD, vm, offset)
     }
 
     fn read(&mut self, ty: ir::Type, base: ir::Value, offset: i32) -> ir::Value {

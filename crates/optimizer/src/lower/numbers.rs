@@ -36,7 +36,11 @@ impl Lowering<'_> {
 
     /// An int32, and whether the double equals it.
     pub(super) fn nearest_int(&mut self, double: ir::Value, zero_is_unsigned: bool) -> (ir::Value, ir::Value) {
-        let int = self.out.ins().fcvt_to_sint_sat(types::I32, double);
+        // This sum has any int32 in its low half, without the branches of Cranelift's conversions.
+        let shift = self.out.ins().f64const((3u64 << 51) as f64);
+        let shifted = self.out.ins().fadd(double, shift);
+        let bits = self.bits_of(shifted);
+        let int = self.out.ins().ireduce(types::I32, bits);
         let back = self.out.ins().fcvt_from_sint(types::F64, int);
         if zero_is_unsigned {
             return (int, self.out.ins().fcmp(FloatCC::Equal, back, double));
@@ -132,7 +136,7 @@ impl Lowering<'_> {
             };
             let fits = self.out.ins().icmp_imm_s(condition, left, limit);
             self.require(fits, exit);
-            return self.wrapping(op, left, right);
+            return self.out.ins().iadd_imm_s(left, i64::from(step as i32));
         }
         let (result, overflowed) = match op {
             BinaryOp::Add => self.out.ins().sadd_overflow(left, right),

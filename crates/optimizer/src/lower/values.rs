@@ -108,8 +108,8 @@ impl Lowering<'_> {
                 self.read(WORD, shape, layout::SHAPE_ENUMERATION)
             }),
             Op::Shortcut { address, .. } => apply!(|this, first, second| {
-                let function = self.word(address as u64);
-                self.call_address(function, &[self.vm(), this, first, second], WORD)
+                let (function, vm) = (self.word(address as u64), self.vm());
+                self.call_address(function, &[vm, this, first, second], WORD)
             }),
             Op::New { header, bias } => self.allocate(header, bias, &node.inputs),
             Op::CodeUnit => apply!(|string, index| self.code_unit(string, index)),
@@ -141,8 +141,8 @@ impl Lowering<'_> {
                 apply!(|result| self.propagate(result));
                 return None;
             }
-            Op::Poll(site) => {
-                self.poll(site, false, &node.inputs);
+            Op::Poll(site, exit) => {
+                self.poll(site, false, &node.inputs, exit);
                 return None;
             }
             Op::Call(kind, site) => self.call(kind, site, &node.inputs),

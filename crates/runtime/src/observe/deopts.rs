@@ -27,6 +27,8 @@ pub enum Fact {
     Present(Key),
     /// The property holds only these types.
     Holds(Key, Types),
+    /// No object leaves some shape.
+    StableShape,
     /// No prototype has elements.
     PlainHoles,
     /// No buffer is detached.
@@ -137,6 +139,7 @@ impl Vm {
                 Fact::Constant(key) => Assumption::Constant(key_name(key)),
                 Fact::Present(key) => Assumption::Present(key_name(key)),
                 Fact::Holds(key, types) => Assumption::Holds(key_name(key), representation(types)),
+                Fact::StableShape => Assumption::StableShape,
                 Fact::PlainHoles => Assumption::PlainHoles,
                 Fact::Attached => Assumption::Attached,
             });
