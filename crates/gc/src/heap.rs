@@ -71,6 +71,7 @@ pub struct Heap {
     /// Kept between collections for its capacity.
     worklist: Vec<CellPtr>,
     is_collecting: bool,
+    is_walked: fn(u8) -> bool,
     outgrown_bytes: usize,
     minor_collections: u64,
     full_collections: u64,
@@ -100,10 +101,18 @@ impl Heap {
             on_pressure,
             worklist: Vec::new(),
             is_collecting: false,
+            is_walked: |_| true,
             outgrown_bytes: 0,
             minor_collections: 0,
             full_collections: 0,
         }
+    }
+
+    /// Narrows the kinds of cell that a pointer just past the end keeps alive to those whose contents some loop
+    /// walks. Every pointer to a cell is also just past its neighbour, which can hold much garbage.
+    pub fn with_walked_kinds(mut self, is_walked: fn(u8) -> bool) -> Heap {
+        self.is_walked = is_walked;
+        self
     }
 
     /// A zeroed, 8-aligned cell of at least `bytes`, header included.

@@ -46,6 +46,23 @@ fn generated_code_can_bump_in_place() {
 }
 
 #[test]
+fn a_pointer_keeps_the_cell_before_it_only_if_that_is_walked() {
+    let choices: [fn(u8) -> bool; 2] = [|_| true, |_| false];
+    for is_walked in choices {
+        let mut heap = new_heap().0.with_walked_kinds(is_walked);
+        let (before, held) = (new_cell(&mut heap, 32), new_cell(&mut heap, 32));
+        assert_eq!(address(before) + 32, address(held));
+        // SAFETY: the range is a local array, and the cells have no children.
+        unsafe {
+            let mut tracer = heap.begin(Full, ptr::null(), &[[address(held)].as_ptr_range()]);
+            while tracer.pop().is_some() {}
+            assert_eq!((tracer.is_marked(held), tracer.is_marked(before)), (true, is_walked(1)));
+            heap.finish(tracer);
+        }
+    }
+}
+
+#[test]
 fn the_stack_and_registers_are_roots() {
     #[inline(never)]
     fn hold_across_collection(heap: &mut Heap, stack_base: *const u8) {

@@ -70,6 +70,11 @@ impl Kind {
         (Kind::StringObject..=Kind::CallableProxy).contains(&self)
     }
 
+    /// Whether code may hold a slice of such a cell across a collection. None does of an object's own slots.
+    pub(crate) fn may_be_walked(kind: u8) -> bool {
+        ![Kind::Object, Kind::Array, Kind::Arguments, Kind::Closure].map(|kind| kind as u8).contains(&kind)
+    }
+
     #[inline]
     pub(crate) fn has_payload(self) -> bool {
         (Kind::Instance..Kind::Closure).contains(&self)

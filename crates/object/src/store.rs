@@ -48,7 +48,7 @@ impl Store {
         Store {
             watch: Watch::new(interrupt.clone()),
             cycle: None,
-            heap: Heap::new(interrupt),
+            heap: Heap::new(interrupt).with_walked_kinds(crate::Kind::may_be_walked),
             unit_strings: [None; 256],
             shapes: Shapes::new(),
             atoms: Atoms::new(),

@@ -85,6 +85,8 @@ impl Heap {
             let may_be_past = word.is_multiple_of(8) && inside.is_none_or(|cell| cell.addr().get() == word);
             let before = if may_be_past { self.cell_containing(word.wrapping_sub(1)) } else { None };
             // SAFETY: only cells that have not been freed are found.
+            let before = before.filter(|cell| (self.is_walked)(unsafe { cell.as_ref() }.kind.get()));
+            // SAFETY: as above.
             inside
                 .into_iter()
                 .chain(before)
