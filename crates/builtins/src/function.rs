@@ -98,7 +98,7 @@ pub(crate) fn construct_dynamic(vm: &mut Vm, args: &Args, kind: FunctionKind) ->
         (true, true) => Standard::AsyncGeneratorFunctionPrototype,
     };
     let prototype = vm.prototype_for(args.new_target(), fallback)?;
-    vm.ordinary_set_prototype(function, Some(prototype));
+    vm.ordinary_set_prototype(function, Some(prototype))?;
     Ok(function.into())
 }
 

@@ -193,7 +193,7 @@ pub enum Op {
     CodeUnit,
     /// `(unit)`
     UnitString,
-    /// `(object, prototype)`: 1 if it is in the chain, 0 if not, and 2 if the chain has an exotic object.
+    /// `(object, prototype)`: 1 if it is in the chain, 0 if not, and 2 if the chain has a proxy or is very long.
     FindPrototype,
     /// `(shape id)`: the entry of the slot table at this address, or zero.
     FindSlot(usize),

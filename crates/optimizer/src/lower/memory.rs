@@ -184,8 +184,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn find_prototype(&mut self, object: ir::Value, prototype: ir::Value) -> ir::Value {
+        /// A longer chain is left to the runtime, which can be interrupted.
+        const MAX_STEPS: i64 = 1024;
         let ((step, member), (done, answer)) = (self.join_block(WORD), self.join_block(types::I32));
-        self.jump_with(step, object);
+        let (steps_left, steps) =
+            (self.out.append_block_param(step, types::I32), self.out.ins().iconst(types::I32, MAX_STEPS));
+        self.out.ins().jump(step, &[object.into(), steps.into()]);
         self.switch_to(step);
         let answer_if = |lowering: &mut Self, test: ir::Value, answer: i64| {
             let (answer, next) = (lowering.out.ins().iconst(types::I32, answer), lowering.out.create_block());
@@ -197,8 +201,15 @@ impl Lowering<'_> {
         let next = self.read(WORD, shape, layout::SHAPE_PROTOTYPE);
         let found = self.out.ins().icmp(IntCC::Equal, next, prototype);
         answer_if(self, found, 1);
-        let end = self.out.create_block();
-        self.out.ins().brif(next, step, &[next.into()], end, &[]);
+        let ([end, further, too_long], steps_left) =
+            ([(); 3].map(|()| self.out.create_block()), self.out.ins().iadd_imm_s(steps_left, -1));
+        self.out.ins().brif(next, further, &[], end, &[]);
+        self.switch_to(further);
+        self.out.ins().brif(steps_left, step, &[next.into(), steps_left.into()], too_long, &[]);
+        self.in_cold_block(too_long, |lowering| {
+            let unknown = lowering.out.ins().iconst(types::I32, 2);
+            lowering.jump_with(done, unknown);
+        });
         self.switch_to(end);
         // A proxy's shape has no prototype, so only the last member can be one.
         let kind = self.read_byte(member, layout::KIND);

@@ -18,7 +18,7 @@ pub trait Methods {
 
     /// `[[SetPrototypeOf]]`, which tells whether it was allowed.
     fn set_prototype(&self, vm: &mut Vm, object: Gc<Object>, prototype: Option<Gc<Object>>) -> JsResult<bool> {
-        Ok(vm.ordinary_set_prototype(object, prototype))
+        vm.ordinary_set_prototype(object, prototype)
     }
 
     /// `[[IsExtensible]]`

@@ -148,19 +148,24 @@ impl Vm {
     }
 
     /// `[[SetPrototypeOf]]` as an ordinary object has it.
-    pub fn ordinary_set_prototype(&mut self, object: Gc<Object>, prototype: Option<Gc<Object>>) -> bool {
+    pub fn ordinary_set_prototype(&mut self, object: Gc<Object>, prototype: Option<Gc<Object>>) -> JsResult<bool> {
         let shape = self.shape_of(object);
         if shape.prototype() == prototype {
-            return true;
+            return Ok(true);
         }
-        let mut chain = std::iter::successors(prototype, |&member| self.shape_of(member).prototype());
-        let is_root = object.as_instance::<realm::ObjectPrototype>().is_some();
-        let closes_cycle = prototype == Some(object) || (object.is_prototype() && chain.any(|member| member == object));
-        if !shape.is_extensible() || is_root || closes_cycle {
-            return false;
+        if !shape.is_extensible() || object.as_instance::<realm::ObjectPrototype>().is_some() {
+            return Ok(false);
+        }
+        let (mut next, mut depth) = (prototype.filter(|&prototype| prototype == object || object.is_prototype()), 0);
+        while let Some(member) = next {
+            if member == object {
+                return Ok(false);
+            }
+            self.pass(|watch| watch.check_at(depth))?;
+            (next, depth) = (self.shape_of(member).prototype(), depth + 1);
         }
         self.replace_prototype(object, prototype);
-        true
+        Ok(true)
     }
 
     /// `[[PreventExtensions]]` as an ordinary object has it.
