@@ -238,7 +238,7 @@ impl Builder<'_, '_> {
                 self.dispatch_on_name(object, key);
             }
             let site = self.snapshot.site_address(self.subject(), slot);
-            let probes = profile.flags == KeyedFlags::MANY_NAMES;
+            let probes = profile.flags - KeyedFlags::GENERIC == KeyedFlags::MANY_NAMES;
             self.get_enumerated(object, key, |builder| {
                 builder.cached_load(Helper::LoadKeyed, object, key, site, probes)
             })

@@ -31,10 +31,10 @@ impl Lowering<'_> {
         self.indexed(base, entry, 1)
     }
 
-    /// [`SharedCache::find`] and [`Entry::load`], for a slot of the receiver or of a prototype.
+    /// [`SharedCache::find`] and [`Entry::load`], for a slot of the receiver or of a prototype, or an absent name.
     pub(super) fn probe_cache(&mut self, object: ir::Value, key: ir::Value) -> ir::Value {
-        let ([miss, inherited], (fetch, holder), (done, result)) =
-            ([(); 2].map(|()| self.out.create_block()), self.join_block(WORD), self.join_block(WORD));
+        let ([miss, inherited, other], (fetch, holder), (done, result)) =
+            ([(); 3].map(|()| self.out.create_block()), self.join_block(WORD), self.join_block(WORD));
         let line = self.find_line(self.graph.addresses.load_cache, object, key, miss);
         let action = self.read_byte(line, field(offset_of!(Entry, action)));
         let is_other = self.out.ins().icmp_imm_u(IntCC::NotEqual, action, Action::Load as i64);
@@ -43,10 +43,20 @@ impl Lowering<'_> {
         let was_cold = std::mem::replace(&mut self.is_cold, true);
         self.switch_to(inherited);
         let is_inherited = self.out.ins().icmp_imm_u(IntCC::Equal, action, Action::LoadInherited as i64);
-        self.require(is_inherited, miss);
+        self.require(is_inherited, other);
         self.require_chain(line, miss);
         let prototype = self.read(WORD, line, field(Entry::HOLDER_OFFSET));
         self.jump_with(fetch, prototype);
+
+        self.switch_to(other);
+        let is_absent = self.out.ins().icmp_imm_u(IntCC::Equal, action, Action::Absent as i64);
+        self.require(is_absent, miss);
+        // An object without a prototype has no chain to check, and is left to the runtime.
+        let chain = self.read(WORD, line, field(Entry::CHAIN_OFFSET));
+        self.require(chain, miss);
+        self.require_chain(line, miss);
+        let undefined = self.word(Value::UNDEFINED.bits());
+        self.jump_with(done, undefined);
 
         self.is_cold = was_cold;
 

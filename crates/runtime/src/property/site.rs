@@ -138,7 +138,7 @@ impl Vm {
             return Err(self.type_error(format!("Cannot access properties of {}", self.describe(target))));
         }
         let converted = self.to_key(key)?;
-        let from = self.is_heard(Topic::Caches).then(|| site.state());
+        let from = site.state();
         let mut named = false;
         match (converted.as_index(), target.as_cell()) {
             (Some(index), Some(cell)) if key.is_number() && i32::try_from(index).is_ok() => {
@@ -156,7 +156,7 @@ impl Vm {
             }
             _ => site.flags |= KeyedFlags::GENERIC,
         }
-        from.inspect(|&from| self.report_cache(from, site.state(), &"[computed key]"));
+        self.report_cache(from, site.state(), &"[computed key]");
         Ok((converted, named))
     }
 
