@@ -43,8 +43,9 @@ pub fn install(vm: &mut Vm, mode: Mode, tuning: Tuning) {
     }
 }
 
-/// After this many setbacks, code that never ran is compiled too, since such exits have not been dying down.
-const PRUNING_SETBACKS: u32 = 8;
+/// After this many setbacks, code that never ran is compiled too, since such exits have not been dying down, and
+/// nothing is assumed of a prototype that keeps changing.
+const WARY_SETBACKS: u32 = 8;
 
 /// A frame that has run out of fuel this often is itself long-running.
 const LONG_RUN_STOPS: u8 = 6;
@@ -128,11 +129,12 @@ impl Jit {
         let history = History::of(vm, context);
         Optimized::set_compiling(vm, context, replaces.map(|entry| entry.1), true);
         history.edit_untraced().entries += u32::from(replaces.is_some());
-        let prunes = self.tuning.prunes && history.setbacks < PRUNING_SETBACKS;
+        let prunes = self.tuning.prunes && history.setbacks < WARY_SETBACKS;
         let _doing = vm.doing(observe::Activity::Optimizing);
         let mut build = || {
             let mut snapshot = Snapshot::new(vm);
             snapshot.distrust_period = self.tuning.distrust_period;
+            snapshot.is_wary = history.setbacks >= WARY_SETBACKS;
             let sole_closure =
                 (context.family.unwrap_or(context).closures == 1).then(|| snapshot.known(Value::cell(closure)));
             let request =

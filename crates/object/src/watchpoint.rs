@@ -60,6 +60,8 @@ impl Assumptions {
 #[derive(Debug, Default)]
 pub struct Watchpoint {
     fired: Cell<bool>,
+    /// How often it has fired while it was watched.
+    breaches: Cell<u8>,
     watchers: RefCell<Vec<Assumptions>>,
 }
 
@@ -68,6 +70,11 @@ impl Watchpoint {
     #[inline]
     pub fn has_fired(&self) -> bool {
         self.fired.get()
+    }
+
+    /// Whether it has broken code again and again, which only one that is watched anew after firing can.
+    pub fn is_restless(&self) -> bool {
+        self.breaches.get() >= 4
     }
 
     /// Makes `assumptions` break when it fires.
@@ -96,6 +103,7 @@ impl Watchpoint {
 
     #[cold]
     fn break_watchers(&self) {
+        self.breaches.set(self.breaches.get().saturating_add(1));
         for watcher in self.watchers.take() {
             watcher.invalidate();
             if let Some(marker) = &watcher.0.witness {

@@ -55,6 +55,8 @@ pub struct Snapshot<'vm> {
     pins: Pins,
     /// See [`Tuning::distrust_period`](surmise_runtime::Tuning::distrust_period).
     pub distrust_period: Option<std::num::NonZeroU32>,
+    /// Rests no answer on a [restless](Watchpoint::is_restless) watchpoint.
+    pub is_wary: bool,
 }
 
 /// Where generated code finds the machine and its parts.
@@ -81,7 +83,7 @@ impl<'vm> Snapshot<'vm> {
     pub fn new(vm: &'vm mut Vm) -> Snapshot<'vm> {
         let mut pins = Pins::default();
         pins.assumptions = Assumptions::witnessed_by(vm.marker());
-        Snapshot { vm, pins, distrust_period: None }
+        Snapshot { vm, pins, distrust_period: None, is_wary: false }
     }
 
     /// Ends the questions, and gives all that the answers rest on.
@@ -119,6 +121,11 @@ impl<'vm> Snapshot<'vm> {
     fn watch(&mut self, watchpoint: &Watchpoint, fact: Fact) {
         watchpoint.watch(&self.pins.assumptions);
         self.vm.note_fact(&mut self.pins.facts, watchpoint, fact);
+    }
+
+    /// For a fact that can come to hold again after it was broken.
+    fn watch_unless_restless(&mut self, watchpoint: &Watchpoint, fact: Fact) -> Option<()> {
+        (!(self.is_wary && watchpoint.is_restless())).then(|| self.watch(watchpoint, fact))
     }
 
     fn assume(&mut self, pick: fn(&Vm) -> &Watchpoint, fact: Fact) -> bool {

@@ -132,16 +132,15 @@ impl Snapshot<'_> {
         subject.context().site(slot).state() != surmise_events::CacheState::Uninitialized
     }
 
-    fn watch_chain_of(&mut self, entry: &Entry) {
+    fn watch_chain_of(&mut self, entry: &Entry) -> Option<()> {
         let start = if entry.shape.is_primitive() {
             self.vm.primitive_prototype(entry.shape)
         } else {
             self.vm.shape(entry.shape).prototype()
         };
-        if let Some(start) = start.filter(|_| entry.depends_on_chain()) {
-            let shape = self.vm.watch_chain(start);
-            self.watch(shape.chain_change(), Fact::Chain(start));
-        }
+        let Some(start) = start.filter(|_| entry.depends_on_chain()) else { return Some(()) };
+        let shape = self.vm.watch_chain(start);
+        self.watch_unless_restless(shape.chain_change(), Fact::Chain(start))
     }
 
     /// What a property of an object that is known gives, for as long as the property stays where it is.
@@ -175,7 +174,7 @@ impl Snapshot<'_> {
     pub fn load(&mut self, shape: ShapeId, name: Known, receiver: Option<Known>) -> Option<Access> {
         let key = Key::of_name(name.present()?)?;
         let entry = self.vm.plan_load(shape, key)?;
-        self.watch_chain_of(&entry);
+        self.watch_chain_of(&entry)?;
         let receiver =
             receiver.and_then(|receiver| receiver.present()?.as_object()).filter(|object| object.shape_id() == shape);
         match entry.action {
@@ -207,7 +206,7 @@ impl Snapshot<'_> {
     /// Whether objects of this shape have the name, or inherit it.
     pub fn has(&mut self, shape: ShapeId, name: Known) -> Option<Access> {
         let entry = self.vm.plan_load(shape, Key::of_name(name.present()?)?).filter(|_| !shape.is_primitive())?;
-        self.watch_chain_of(&entry);
+        self.watch_chain_of(&entry)?;
         Some(Access::Constant(Known::immediate(Value::bool(entry.action != Action::Absent))))
     }
 
@@ -224,7 +223,7 @@ impl Snapshot<'_> {
             _ => Value::int(0),
         };
         let entry = self.vm.plan_store(id, key, sample, mode)?;
-        self.watch_chain_of(&entry);
+        self.watch_chain_of(&entry)?;
         let location = Location { holder: None, slot: entry.slot, types: entry.accepts };
         match entry.action {
             Action::Replace => Some(Access::Slot(location)),
@@ -306,7 +305,7 @@ impl Snapshot<'_> {
         let shape = (!id.is_primitive())
             .then(|| self.vm.shape(id))
             .filter(|shape| shape.id() == id && (shape.is_dictionary() || !shape.departure.has_fired()));
-        shape.inspect(|shape| self.watch(&shape.departure, Fact::StableShape)).is_some()
+        shape.and_then(|shape| self.watch_unless_restless(&shape.departure, Fact::StableShape)).is_some()
     }
 
     /// Whether the objects of a shape have `prototype` in their chain, if that can be relied on.
@@ -317,7 +316,7 @@ impl Snapshot<'_> {
         }
         // Looking for any name that the object lacks has the whole chain watched.
         let entry = self.vm.plan_load(id, self.vm.symbols.has_instance).filter(Entry::depends_on_chain)?;
-        self.watch_chain_of(&entry);
+        self.watch_chain_of(&entry)?;
         let mut chain = std::iter::successors(parent, |&member| self.vm.shape_of(member).prototype());
         let found = chain.find(|&member| member == prototype || member.kind().is_exotic());
         found.map_or(Some(false), |member| (member == prototype).then_some(true))

@@ -145,3 +145,25 @@ fn a_function_that_keeps_failing_backs_off_and_ends_up_optimized() {
     let last = history.rfind(|event| optimizes("unstable")(event) || leaves("unstable")(event));
     assert!(last.is_some_and(optimizes("unstable")), "{last:?}");
 }
+
+#[test]
+fn a_function_whose_prototype_keeps_changing_ends_up_optimized() {
+    let define = "
+        class Point { get() { return 1 } }
+        function read(point) { return point.get() }
+        let serial = 0;
+        function drive(rounds) {
+            let sum = 0;
+            for (let round = 0; round < rounds; round++) {
+                Point.prototype['more' + serial++] = 0;
+                for (let i = 0; i < 50; i++) sum += Reflect.apply(read, null, [new Point()]);
+            }
+            return sum;
+        }
+        drive(500)";
+    let [changing, settled] = run([define, "drive(500)"]);
+    changing.has(5..=10, optimizes("read"));
+    settled.has(NONE, |event| optimizes("read")(event) || leaves("read")(event));
+    let last = changing.events.iter().rfind(|event| optimizes("read")(event) || leaves("read")(event));
+    assert!(last.is_some_and(optimizes("read")), "{last:?}");
+}
