@@ -13,7 +13,7 @@ const opaque = Reflect.apply.bind(null, (change, o) => change?.(o), null);
 
 for (const [name, change] of Object.entries(changes)) {
   // Each change gets shapes and feedback of its own.
-  const run = new Function("opaque", "change", `
+  const run = new Function("opaque", "change", `// ${name}
     class Point { constructor(x) { this.x = x; this.y = x + 1; } get() { return this.x; } }
     function given(o, change) { const before = o.y; opaque([change, o]); const y = o.y; try { o.y = 7; } catch {} return [before, y, o.y, o.x, o.get()]; }
     function made(i, change) { const o = new Point(i); opaque([change, o]); return [o.y, o.x, o.get(), o instanceof Point]; }

@@ -78,18 +78,19 @@ pub(crate) fn construct_dynamic(vm: &mut Vm, args: &Args, kind: FunctionKind) ->
     if length > Str::MAX_LEN {
         return Err(vm.string_too_long());
     }
-    vm.reserve(length)?;
-    strings.iter().filter_map(|string| string.as_string()).try_for_each(|string| string.read(vm).map(drop))?;
-    let mut parameters: Vec<TextRef> = (strings.iter().filter_map(|string| string.as_string()))
-        .map(|string| match string.units(vm) {
-            Units::Latin1(units) => TextRef::Latin1(units),
-            Units::Utf16(units) => TextRef::Utf16(units),
-        })
-        .collect();
-    let body = parameters.pop().unwrap_or(TextRef::Latin1(&[]));
-    let parts = DynamicFunction { is_async, is_generator, parameters: &parameters, body };
-    let compiled = vm.parse(|options| surmise_bytecode::compile_dynamic_function("<anonymous>", &parts, options))?;
-    let script = vm.instantiate(compiled, Value::UNDEFINED);
+    let script = vm.instantiate_text(Purpose::Function(kind), &strings, Value::UNDEFINED, |vm| {
+        vm.reserve(length)?;
+        strings.iter().filter_map(|string| string.as_string()).try_for_each(|string| string.read(vm).map(drop))?;
+        let mut parameters: Vec<TextRef> = (strings.iter().filter_map(|string| string.as_string()))
+            .map(|string| match string.units(vm) {
+                Units::Latin1(units) => TextRef::Latin1(units),
+                Units::Utf16(units) => TextRef::Utf16(units),
+            })
+            .collect();
+        let body = parameters.pop().unwrap_or(TextRef::Latin1(&[]));
+        let parts = DynamicFunction { is_async, is_generator, parameters: &parameters, body };
+        vm.parse(|options| surmise_bytecode::compile_dynamic_function("<anonymous>", &parts, options))
+    })?;
     let function = vm.call(script, vm.realm.global, &[])?.as_object().expect("the script gives its function");
     let fallback = match (is_async, is_generator) {
         (false, false) => Standard::FunctionPrototype,

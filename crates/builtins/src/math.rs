@@ -1,4 +1,4 @@
-//! `Math`. Every function comes from `libm`, so all tiers and all platforms agree to the last bit.
+//! `Math`. Every function is computed in Rust, so all tiers and all platforms agree to the last bit.
 
 use std::f64::consts;
 use std::hash::{BuildHasher, RandomState};
@@ -115,8 +115,14 @@ fn extreme<const LARGEST: bool>(vm: &mut Vm, args: &Args) -> JsResult {
 
 fn hypot(vm: &mut Vm, args: &Args) -> JsResult {
     let first = if args.is_empty() { 0.0 } else { vm.to_number(args.get(0))?.abs() };
-    let add_side = |length, &side| Ok(libm::hypot(length, vm.to_number(side)?));
+    let add_side = |length, &side| Ok(diagonal(length, vm.to_number(side)?));
     args.from(1).iter().try_fold(first, add_side).map(Value::number)
+}
+
+/// Only squares that overflow or vanish need the library's care.
+fn diagonal(a: f64, b: f64) -> f64 {
+    let square = a * a + b * b;
+    if (1e-280..1e280).contains(&square) { square.sqrt() } else { libm::hypot(a, b) }
 }
 
 /// A xoroshiro128+ generator, seeded for each engine.

@@ -31,7 +31,7 @@ pub(crate) static DEFINITIONS: &[Definition] = &[Definition::custom(
         Member::method("toLength", 1, |vm, args| vm.to_length(args.get(0)).map(Value::from)),
         Member::method("expectCallable", 1, |vm, args| vm.expect_callable(args.get(0)).map(Value::from)),
         Member::method("getMethod", 2, get_method),
-        Member::method("holesAfter", 3, holes_after),
+        Member::shortcut("holesAfter", 3, holes_after, Shortcut::new(lone_hole, Types::NUMBER).often_declining()),
         Member::method("holesBefore", 2, holes_before),
         Member::method("newSpecies", 2, new_species),
         Member::method("newArrayOf", 2, new_array_of),
@@ -88,6 +88,14 @@ fn get_method(vm: &mut Vm, args: &Args) -> JsResult {
 fn holes_after(vm: &mut Vm, args: &Args) -> JsResult {
     let (object, rest) = (vm.to_object(args.get(0))?, vm.to_length(args.get(1))? + 1..vm.to_length(args.get(2))?);
     Ok(array::Walk::new(object, rest).gap(vm, false).into())
+}
+
+extern "C" fn lone_hole(_: &mut Vm, _: Value, object: Value, index: Value) -> Value {
+    let next = object
+        .as_object()
+        .zip(index.as_int())
+        .and_then(|(object, index)| object.dense_element(index as u32 as usize + 1));
+    next.map_or(Value::HOLE, |_| Value::int(0))
 }
 
 fn holes_before(vm: &mut Vm, args: &Args) -> JsResult {

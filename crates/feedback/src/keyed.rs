@@ -112,6 +112,7 @@ impl KeyedSite {
     }
 
     /// How many shapes it has met.
+    #[inline]
     pub fn state(&self) -> CacheState {
         if self.flags.intersects(KeyedFlags::MANY_NAMES | KeyedFlags::GENERIC) || self.named.is_megamorphic() {
             return CacheState::Megamorphic;

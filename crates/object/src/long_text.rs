@@ -77,6 +77,14 @@ impl Store {
         self.watch.in_pieces(len, |piece| fill(piece.start, &mut units[piece])).map(|()| string)
     }
 
+    /// The same for a wide string.
+    #[inline(always)]
+    pub fn build_utf16(&mut self, len: usize, mut fill: impl FnMut(usize, &mut [u16])) -> Result<Gc<Str>, Abandoned> {
+        // SAFETY: the units are pairs of bytes.
+        let (string, units) = unsafe { self.blank_string::<u16>(len) };
+        self.watch.in_pieces(len, |piece| fill(piece.start, &mut units[piece])).map(|()| string)
+    }
+
     /// The first `len` units of `filler` repeated without end. It must not be empty.
     pub fn repeat_units(&mut self, filler: Units<'_>, len: usize) -> Result<Gc<Str>, Abandoned> {
         with_units!(filler, |filler| {

@@ -368,9 +368,16 @@ impl<V: Item> Table<V> {
         self.serials().get(position).copied().unwrap_or(position as u64 + self.dropped)
     }
 
+    #[cold]
+    #[inline(never)]
     fn seek(&self, serial: u64) -> usize {
         let counted = serial.saturating_sub(self.dropped) as usize;
         if counted >= self.serials().len() { counted } else { self.serials().partition_point(|&kept| kept < serial) }
+    }
+
+    #[inline(never)]
+    fn next_live(&self, start: usize) -> Option<(usize, &Entry<V>)> {
+        self.live_from(start).next()
     }
 
     #[inline(always)]
@@ -383,7 +390,10 @@ impl<V: Item> Table<V> {
     #[inline(always)]
     pub fn advance(&self, cursor: &mut Cursor) -> Option<(Value, V)> {
         let start = if cursor.dropped == self.dropped { cursor.position } else { self.seek(cursor.serial) };
-        let (position, entry) = self.live_from(start).next()?;
+        let (position, entry) = match self.entries().get(start) {
+            Some(entry) if !entry.key.is_hole() => (start, entry),
+            _ => self.next_live(start)?,
+        };
         self.has_cursors.set(true);
         *cursor = Cursor { serial: self.serial(position) + 1, position: position + 1, dropped: self.dropped };
         Some((entry.key, entry.item))

@@ -120,9 +120,13 @@ pub(crate) fn from_digits(digits: &[u8], radix: u32) -> Big {
 }
 
 /// Exact, and `None` against NaN.
-pub(crate) fn compare_with_number(bigint: &Big, number: f64) -> Option<Ordering> {
+pub(crate) fn compare_with_number(bigint: Gc<BigInt>, number: f64) -> Option<Ordering> {
+    if let Some(short) = bigint.short().and_then(ShortInt::to_i128).filter(|_| number.abs() < i64::MAX as f64) {
+        let whole = number as i64;
+        return Some(short.cmp(&whole.into()).then((whole as f64).partial_cmp(&number)?));
+    }
     match Big::from_f64(number.trunc()) {
-        Some(whole) => Some(bigint.cmp(&whole).then(0.0.partial_cmp(&number.fract())?)),
+        Some(whole) => Some((*bigint.to_big()).cmp(&whole).then(0.0.partial_cmp(&number.fract())?)),
         None => 0.0.partial_cmp(&number),
     }
 }

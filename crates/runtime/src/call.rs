@@ -206,7 +206,7 @@ impl Vm {
             return Ok(list);
         }
         for index in 0..length {
-            let element = self.get_index(object, index)?;
+            let element = scalar::load(object, index as usize).map_or_else(|| self.get_index(object, index), Ok)?;
             list.push(self, element);
         }
         Ok(list)

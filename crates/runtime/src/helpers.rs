@@ -99,6 +99,12 @@ unsafe fn execute(
     }
 }
 
+/// Out of line, so that the commoner steps save no registers.
+#[inline(never)]
+fn new_pair(vm: &mut Vm, key: Value, value: Value) -> Value {
+    vm.new_array(&[key, value]).into()
+}
+
 helpers! {
     /// Gives whether the instruction jumped, as a boolean value.
     Execute: Anything |vm, registers: *mut Value, instr: &Instr, arguments: *const Value, argument_count: usize| -> Value {
@@ -169,7 +175,9 @@ helpers! {
     StepQuickly: Advances |vm, iterator: Value, cursor: Value| -> Value {
         match (Iter { iterator, cursor }).quick_step(vm, false) {
             QuickStep::Declined => Value::EXCEPTION,
-            step => step.value(vm).unwrap_or(Value::HOLE),
+            QuickStep::Done => Value::HOLE,
+            QuickStep::One(value) => value,
+            QuickStep::Pair(key, value) => new_pair(vm, key, value),
         }
     }
     /// The same for pairs. Gives the key, and leaves the value in [`Vm::second_result`].

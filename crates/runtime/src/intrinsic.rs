@@ -92,6 +92,8 @@ pub enum Intrinsic {
     ArrayValues,
     /// The `next` of an array's iterator.
     ArrayIteratorNext,
+    /// Any other `next` that has a [quick step](crate::Builtin::quickly).
+    IteratorNext,
     /// The getter.
     TypedArrayLength,
     /// `Function.prototype.apply`

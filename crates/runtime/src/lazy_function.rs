@@ -82,4 +82,12 @@ impl Vm {
         }
         self.add_property(function, prototype_key, prototype.into(), Attributes::WRITABLE);
     }
+
+    /// What reading `key` gives, if it is the `length` of a closure that has no properties yet.
+    #[inline]
+    pub(crate) fn natural_length(&self, value: Value, key: Key) -> Option<Value> {
+        let closure = Closure::of(value).filter(|_| key == self.names.length)?;
+        self.lacks_function_properties(Closure::object(closure))
+            .then(|| (closure.context.code.template.length as usize).into())
+    }
 }

@@ -157,7 +157,7 @@ impl Builtin {
 
     /// Lets optimized loops keep the iterator's pairs in registers.
     pub const fn quickly(self, step: QuickStepFn) -> Builtin {
-        Builtin { quick_step: Some(step), ..self }
+        Builtin { quick_step: Some(step), intrinsic: Some(Intrinsic::IteratorNext), ..self }
     }
 
     /// Makes it known to the optimizer.

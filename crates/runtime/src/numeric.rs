@@ -164,7 +164,7 @@ pub extern "C" fn power(a: f64, b: f64) -> f64 {
     } else if let Some(exact) = whole_power(a, b) {
         exact
     } else {
-        libm::pow(a, b)
+        pxfm::f_pow(a, b)
     }
 }
 
@@ -181,9 +181,13 @@ pub extern "C" fn round(number: f64) -> f64 {
     if ceiling - 0.5 > number { ceiling - 1.0 } else { ceiling }
 }
 
+/// The doubles around it are all whole, and their low bits are their distance from it.
+pub const ROUNDER: f64 = (3u64 << 51) as f64;
+
 /// For a `Uint8ClampedArray`.
 pub extern "C" fn clamp_to_byte(number: f64) -> i32 {
-    (number.round_ties_even() as u8).into()
+    // Adding this much rounds to a whole number, halves to the even one.
+    ((number + ROUNDER - ROUNDER) as u8).into()
 }
 
 /// White space or a line terminator.

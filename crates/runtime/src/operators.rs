@@ -70,7 +70,7 @@ impl Vm {
             (Unpacked::String(a), Unpacked::String(b)) => Some(self.order_strings(a, b)?),
             (Unpacked::BigInt(a), Unpacked::BigInt(b)) => Some(a.order(b)),
             (Unpacked::BigInt(a), Unpacked::String(b)) => self.parse_bigint(b)?.map(|b| (*a.to_big()).cmp(&b)),
-            (Unpacked::BigInt(a), _) => self.to_number(b).map(|b| bigint::compare_with_number(&a.to_big(), b))?,
+            (Unpacked::BigInt(a), _) => self.to_number(b).map(|b| bigint::compare_with_number(a, b))?,
             (_, Unpacked::BigInt(_)) => self.order(b, a)?.map(Ordering::reverse),
             _ => self.to_number(a)?.partial_cmp(&self.to_number(b)?),
         })

@@ -53,12 +53,16 @@ impl Vm {
 
     /// A closure in the current realm over `env`, which is an environment or `undefined`.
     pub fn instantiate(&mut self, compiled: Compiled, env: Value) -> Gc<Object> {
+        let context = self.load_compiled(compiled);
+        Closure::object(self.new_closure(context, env))
+    }
+
+    pub(crate) fn load_compiled(&mut self, compiled: Compiled) -> Gc<Boxed<Context>> {
         self.heap.charge(compiled.retained_bytes);
         let source = self.new_boxed(code::Retained(compiled.retained_bytes));
         let code = self.new_code(compiled.template, Some(source));
         self.link(code, compiled.function);
-        let context = self.new_context(code);
-        Closure::object(self.new_closure(context, env))
+        self.new_context(code)
     }
 
     /// Runs a script in the current realm, and gives its completion value.

@@ -152,6 +152,18 @@ impl<'vm> Snapshot<'vm> {
         ))
     }
 
+    /// The shape of `{ value, done }`, its number of in-object slots, and those names. Any value fits it.
+    pub fn iterator_result(&mut self) -> (ShapeId, u8, [Known; 2]) {
+        let model = self.vm.new_iterator_result(Value::UNDEFINED, true);
+        let shape = self.vm.shape_of(model);
+        debug_assert!(shape.properties().all(|property| shape.representation(property) == Types::ANY));
+        (
+            self.pin_shape(shape.id()),
+            shape.inline_slots(),
+            [self.key(|vm| vm.names.value), self.key(|vm| vm.names.done)],
+        )
+    }
+
     /// The shape of a function's `arguments` objects, and their slots after the length. `None` stands for the callee.
     pub fn arguments_model(&mut self, subject: Subject) -> (ShapeId, Vec<Option<Known>>) {
         let callee = self.vm.realm.global;

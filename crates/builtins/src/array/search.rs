@@ -120,6 +120,8 @@ fn find<const LAST: bool>(vm: &mut Vm, kind: Indexing, elements: &[Value], wante
             Ok(None)
         } else if kind == Indexing::Int32 {
             scan::<LAST>(vm, elements, |value| value == narrowest)
+        } else if kind == Indexing::Double && number != 0.0 {
+            scan::<LAST>(vm, elements, |value| value == double)
         } else {
             scan::<LAST>(vm, elements, |value| (value == narrowest) | (value == double) | (value == negated))
         };

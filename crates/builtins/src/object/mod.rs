@@ -39,7 +39,12 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
             Member::method("defineProperties", 2, define_properties),
             Member::method("defineProperty", 3, define_property),
             Member::method("freeze", 1, |vm, args| Level::Frozen.impose(vm, args.get(0))),
-            Member::method("getPrototypeOf", 1, |vm, args| prototype_of(vm, args.get(0))),
+            Member::shortcut(
+                "getPrototypeOf",
+                1,
+                |vm, args| prototype_of(vm, args.get(0)),
+                Shortcut::new(plain_prototype, Types::ANY).often_declining(),
+            ),
             Member::method("setPrototypeOf", 2, set_prototype_of),
             Member::method("isExtensible", 1, integrity::is_extensible),
             Member::method("isFrozen", 1, |vm, args| Level::Frozen.holds(vm, args.get(0)).map(Value::from)),
@@ -91,6 +96,11 @@ fn expect_coercible(vm: &mut Vm, value: Value) -> JsResult<()> {
 fn prototype_of(vm: &mut Vm, value: Value) -> JsResult {
     let object = vm.to_object(value)?;
     Ok(vm.get_prototype(object)?.map_or(Value::NULL, Value::from))
+}
+
+extern "C" fn plain_prototype(vm: &mut Vm, _: Value, value: Value, _: Value) -> Value {
+    let object = value.as_object().filter(|object| !object.kind().is_exotic());
+    object.map_or(Value::HOLE, |object| vm.shape_of(object).prototype().map_or(Value::NULL, Value::from))
 }
 
 fn set_prototype_of(vm: &mut Vm, args: &Args) -> JsResult {

@@ -1,5 +1,7 @@
 //! Upper and lower case.
 
+use std::sync::OnceLock;
+
 use icu_casemap::CaseMapper;
 use icu_locale_core::LanguageIdentifier;
 use icu_properties::CodePointSetData;
@@ -26,6 +28,32 @@ impl Case {
         matches!(capital, b'A'..=b'Z' | 0xC0..=0xD6 | 0xD8..=0xDE)
     }
 
+    /// What a unit becomes, or [`IRREGULAR`] if that is not always one and the same unit.
+    #[inline(always)]
+    fn of_unit(self, unit: u16) -> u16 {
+        static PAGES: [[OnceLock<Box<[u16; 256]>>; 256]; 2] = [const { [const { OnceLock::new() }; 256] }; 2];
+        let [high, low] = unit.to_be_bytes();
+        PAGES[self as usize][usize::from(high)].get_or_init(|| self.page(high))[usize::from(low)]
+    }
+
+    #[cold]
+    fn page(self, high: u8) -> Box<[u16; 256]> {
+        let convert = |unit: u16| {
+            let character = char::from_u32(unit.into()).filter(|&character| character != 'Σ')?;
+            let converted =
+                Vec::from_iter(self.of_text(&character.to_string(), &LanguageIdentifier::UNKNOWN).encode_utf16());
+            (converted.len() == 1).then(|| converted[0])
+        };
+        Box::new(std::array::from_fn(|low| convert(u16::from_be_bytes([high, low as u8])).unwrap_or(IRREGULAR)))
+    }
+
+    fn of_text<'a>(self, text: &'a str, language: &LanguageIdentifier) -> std::borrow::Cow<'a, str> {
+        match self {
+            Case::Lower => CaseMapper::new().lowercase_to_string(text, language),
+            Case::Upper => CaseMapper::new().uppercase_to_string(text, language),
+        }
+    }
+
     /// The capitals of µ, ß and ÿ are not single Latin-1 characters.
     #[inline(always)]
     fn stays_latin1(self, text: &[u8]) -> bool {
@@ -34,6 +62,8 @@ impl Case {
 }
 
 const CASE_BIT: u8 = 0x20;
+/// A surrogate, which no regular unit becomes.
+const IRREGULAR: u16 = 0xD800;
 
 #[inline(always)]
 fn convert_latin1(vm: &mut Vm, string: Gc<Str>, text: &[u8], case: Case) -> JsResult {
@@ -89,10 +119,7 @@ fn convert_stretch(
         piece.push(character);
         index += character.len_utf16();
         if index == text.len() || (index - start >= Watch::PIECE && (cuts_anywhere || character.is_whitespace())) {
-            let converted = match case {
-                Case::Lower => CaseMapper::new().lowercase_to_string(&piece, language),
-                Case::Upper => CaseMapper::new().uppercase_to_string(&piece, language),
-            };
+            let converted = case.of_text(&piece, language);
             output.room(vm, converted.len())?.push_str(&converted);
             piece.clear();
             start = index;
@@ -119,6 +146,16 @@ pub(super) fn convert(vm: &mut Vm, args: &Args, case: Case) -> JsResult {
         units @ Units::Utf16(wide) if wide.len() <= 32 * Watch::PIECE && wide.iter().all(|&unit| unit < 0x80) => {
             let narrow: smallvec::SmallVec<[u8; 128]> = units.iter().map(|unit| unit as u8).collect();
             convert_latin1(vm, string, &narrow, case)
+        }
+        Units::Utf16(wide)
+            if vm
+                .pass(|watch| watch.all(wide, |piece| piece.iter().all(|&unit| case.of_unit(unit) != IRREGULAR)))? =>
+        {
+            vm.reserve(size_of_val(wide))?;
+            let fill = |start, to: &mut [u16]| {
+                to.iter_mut().zip(&wide[start..]).for_each(|(to, &unit)| *to = case.of_unit(unit))
+            };
+            vm.watched(|store| store.build_utf16(wide.len(), fill)).map(Value::from)
         }
         Units::Latin1(_) | Units::Utf16(_) => convert_any(vm, string, case, &LanguageIdentifier::UNKNOWN),
     }

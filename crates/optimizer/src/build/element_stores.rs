@@ -81,11 +81,15 @@ impl Builder<'_, '_> {
                 self.extreme(Comparison::Less, int, high)
             }
             Scalar::Uint8Clamped => {
-                extern "C" fn clamp(number: f64) -> f64 {
-                    numeric::clamp_to_byte(number).into()
+                let (mut clamped, rounder) = (self.double(value, seen), self.double_constant(numeric::ROUNDER));
+                for (inside, bound) in [(Comparison::Greater, 0.0), (Comparison::Less, 255.0)] {
+                    let bound = self.double_constant(bound);
+                    let is_inside = self.emit(Op::CompareDoubles(inside), Repr::Bool, &[clamped, bound]);
+                    clamped = self.select(is_inside, clamped, bound);
                 }
-                let double = self.double(value, seen);
-                let clamped = self.emit(Op::Math(clamp as *const () as usize), Repr::Double, &[double]);
+                for op in [BinaryOp::Add, BinaryOp::Sub] {
+                    clamped = self.emit(Op::Double(op), Repr::Double, &[clamped, rounder]);
+                }
                 self.truncated(clamped, seen)
             }
             _ => self.truncated(value, seen),

@@ -4,6 +4,8 @@ use surmise_bytecode::Comparison;
 use surmise_deopt::DeoptReason;
 use surmise_runtime::{BinaryOp, Indexing, Intrinsic, Kind, Types, Value, shortcuts};
 
+use surmise_snapshot::Known;
+
 use super::Builder;
 use super::calls::Call;
 use super::convert::NUMERIC;
@@ -27,7 +29,16 @@ impl Builder<'_, '_> {
             (Intrinsic::SameValue(_), &[a, b]) if self.is(a, Types::INT) && self.is(b, Types::INT) => {
                 self.compare(Comparison::StrictEqual, a, b, Types::INT)
             }
-            (Intrinsic::Shortcut(shortcut) | Intrinsic::SameValue(shortcut), arguments) => {
+            (Intrinsic::SameValue(shortcut), &[a, b, ..]) => {
+                let operands = [a, b].map(|operand| self.tagged(operand));
+                let is_identical = self.emit(Op::Same, Repr::Bool, &operands);
+                let compare = |builder: &mut Self| builder.shortcut(shortcut, &[this, a, b], general);
+                Some(self.choose(is_identical, |builder| builder.constant(Known::immediate(Value::TRUE)), compare))
+            }
+            (Intrinsic::IteratorNext | Intrinsic::ArrayIteratorNext, _) => {
+                Some(self.iterator_result(this, call.callee, general))
+            }
+            (Intrinsic::Shortcut(shortcut), arguments) => {
                 Some(self.shortcut(shortcut, &[&[this], arguments].concat(), general))
             }
             (Intrinsic::HasOwn, &[object, key, ..]) => Some(self.has_own(object, key, general)),

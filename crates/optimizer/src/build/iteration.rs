@@ -1,9 +1,10 @@
-//! The steps of `for`-`of` loops.
+//! The steps of `for`-`of` loops and of built-in iterators.
 
 use surmise_bytecode::{Comparison, Dst, Jump, Reg};
 use surmise_deopt::DeoptReason;
 use surmise_runtime::helpers::Helper;
-use surmise_runtime::{Indexing, QuickStep, Types, Value};
+use surmise_runtime::{Indexing, QuickStep, Slot, Types, Value};
+use surmise_snapshot::Known;
 
 use super::Builder;
 use crate::ir::*;
@@ -55,10 +56,7 @@ impl Builder<'_, '_> {
             let exit = self.exit(DeoptReason::WrongType);
             let step = self.helper(if has_pairs { Helper::StepPair } else { Helper::StepQuickly }, &operands);
             let declined = self.is_exception(step);
-            // This is no guard, since deopt stress leaves through those that hold.
-            let stepped = self.split_rare(declined);
-            self.terminate(Terminator::Deopt(exit));
-            self.enter(stepped);
+            self.leave_if_declined(declined, exit);
             step
         } else {
             self.helper(Helper::Step, &operands)
@@ -76,5 +74,36 @@ impl Builder<'_, '_> {
         outcomes.push(self.leave());
         self.merge(outcomes);
         Some(())
+    }
+
+    /// A call of a built-in iterator's `next`. Its result is born virtual.
+    pub(super) fn iterator_result(
+        &mut self,
+        iterator: NodeId,
+        next: NodeId,
+        otherwise: impl FnOnce(&mut Self) -> NodeId,
+    ) -> NodeId {
+        let operands = [iterator, next].map(|operand| self.tagged(operand));
+        let exit = self.may_guess().then(|| self.exit(DeoptReason::WrongType));
+        let step = self.helper(Helper::StepQuickly, &operands);
+        let declined = self.is_exception(step);
+        if let Some(exit) = exit {
+            self.leave_if_declined(declined, exit);
+        }
+        let wrap = |builder: &mut Self| {
+            let (is_done, undefined) = (builder.is_value(step, Value::HOLE), builder.constant(Known::UNDEFINED));
+            let values = [builder.select(is_done, undefined, step), builder.tagged(is_done)];
+            let (shape, inline_slots, names) = builder.snapshot.iterator_result();
+            let places = [0, 1].map(|index| Place::field(Slot::inline(index), names[index]));
+            builder.new_plain_object(shape, inline_slots, &values, &places)
+        };
+        if exit.is_some() { wrap(self) } else { self.choose(declined, otherwise, wrap) }
+    }
+
+    /// This is no guard, since deopt stress leaves through those that hold.
+    fn leave_if_declined(&mut self, declined: NodeId, exit: ExitId) {
+        let stepped = self.split_rare(declined);
+        self.terminate(Terminator::Deopt(exit));
+        self.enter(stepped);
     }
 }

@@ -37,7 +37,7 @@ impl Lowering<'_> {
     /// An int32, and whether the double equals it.
     pub(super) fn nearest_int(&mut self, double: ir::Value, zero_is_unsigned: bool) -> (ir::Value, ir::Value) {
         // This sum has any int32 in its low half, without the branches of Cranelift's conversions.
-        let shift = self.out.ins().f64const((3u64 << 51) as f64);
+        let shift = self.out.ins().f64const(surmise_runtime::numeric::ROUNDER);
         let shifted = self.out.ins().fadd(double, shift);
         let bits = self.bits_of(shifted);
         let int = self.out.ins().ireduce(types::I32, bits);

@@ -1,6 +1,6 @@
 //! `eval` and `with`, which make names mean things that the compiler cannot see.
 
-use surmise_bytecode::{EvalSite, Source, TextRef};
+use surmise_bytecode::{Source, TextRef};
 
 use super::{nothing, object, site};
 use crate::*;
@@ -8,26 +8,31 @@ use crate::*;
 impl Vm {
     /// An indirect `eval`.
     pub fn eval(&mut self, code: Value) -> JsResult {
-        self.eval_at(code, None, Value::UNDEFINED)
+        self.eval_at(code, Purpose::GlobalEval, Value::UNDEFINED)
     }
 
-    fn eval_at(&mut self, code: Value, site: Option<&EvalSite>, env: Value) -> JsResult {
+    fn eval_at(&mut self, code: Value, purpose: Purpose, env: Value) -> JsResult {
         let Some(text) = code.as_string() else { return Ok(code) };
-        let text = match text.read(self)? {
-            Units::Latin1(units) => TextRef::Latin1(units),
-            Units::Utf16(units) => TextRef::Utf16(units),
-        };
-        let compiled = self.parse(|options| {
-            surmise_bytecode::compile_eval(&Source::supervised("<eval>", text, options)?, site, options)
+        let function = self.instantiate_text(purpose, &[code], env, |vm| {
+            let text = match text.read(vm)? {
+                Units::Latin1(units) => TextRef::Latin1(units),
+                Units::Utf16(units) => TextRef::Utf16(units),
+            };
+            let site = match &purpose {
+                Purpose::DirectEval(caller, site) => Some(&caller.body().function.eval_sites[*site]),
+                Purpose::GlobalEval | Purpose::Function(_) => None,
+            };
+            vm.parse(|options| {
+                surmise_bytecode::compile_eval(&Source::supervised("<eval>", text, options)?, site, options)
+            })
         })?;
-        let function = self.instantiate(compiled, env);
         self.call(function, self.realm.global, &[])
     }
 }
 
 pub(super) fn direct_eval(vm: &mut Vm, args: &[Value]) -> JsResult {
-    let site = vm.running().context.code.body().function.eval_sites[site(args[1])].clone();
-    vm.eval_at(object(args[0]).dense_element(0).unwrap_or_default(), Some(&site), args[2])
+    let purpose = Purpose::DirectEval(vm.running().context.code, site(args[1]));
+    vm.eval_at(object(args[0]).dense_element(0).unwrap_or_default(), purpose, args[2])
 }
 
 pub(super) fn declare_variable(vm: &mut Vm, args: &[Value]) -> JsResult {

@@ -207,6 +207,9 @@ impl Vm {
             self.plan_shared_load(start, key);
             return found.ok_or_else(|| self.missing_private(key, "read", "from"))?.read(self, receiver);
         }
+        if let Some(length) = self.natural_length(start, key) {
+            return Ok(length);
+        }
         // A hash map would only fill the cache with its keys.
         let is_map =
             object.is_some_and(|object| object.kind() == Kind::Object && self.shape_of(object).is_dictionary());

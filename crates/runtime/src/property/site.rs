@@ -39,8 +39,14 @@ impl Vm {
 
     #[cold]
     fn learn_load(&mut self, site: &mut PropertySite, start: Value, key: Key) -> Option<Entry> {
-        let shape = self.settled_shape(start, key);
-        let entry = self.plan_load(shape, key);
+        // Functions that are asked only once are not worth making properties for.
+        let is_one_of_many = site.entries().next().is_some() && self.natural_length(start, key).is_some();
+        let entry = if is_one_of_many {
+            None
+        } else {
+            let shape = self.settled_shape(start, key);
+            self.plan_load(shape, key)
+        };
         self.learn(site, key, entry)
     }
 
@@ -165,6 +171,11 @@ impl Vm {
         if let Some((map, property)) = self.map_entry(site, target, key) {
             return Ok(map.slot(property.slot));
         }
+        if let Some(element) = indirect_element(site, target, key)
+            .and_then(|(view, index)| exotic::typed_array::get_element(self, &view, index))
+        {
+            return Ok(element);
+        }
         let (key, named) = self.classify(site, target, key)?;
         if named {
             return self.load_named(&mut site.named, target, key, target);
@@ -206,6 +217,9 @@ impl Vm {
             self.overwrite_property(map, property, value);
             return Ok(());
         }
+        if let Some((view, index)) = indirect_element(site, target, key).filter(|_| !mode.defines()) {
+            return exotic::typed_array::set_element(self, view, index, value);
+        }
         let (key, named) = self.classify(site, target, key)?;
         if named {
             return self.store_named(&mut site.named, target, key, value, mode);
@@ -246,6 +260,14 @@ impl Vm {
             None => self.has_property(object, key),
         }
     }
+}
+
+/// An index into a typed array that has no direct access, at a site that has nothing more to learn from it.
+#[inline(always)]
+fn indirect_element(site: &KeyedSite, target: Value, key: Value) -> Option<(Gc<Instance<View>>, usize)> {
+    let is_indirect = |object: &Gc<Object>| object.kind() == Kind::TypedArray && object.indexing().scalar().is_none();
+    let object = target.as_object().filter(|object| site.flags.contains(KeyedFlags::GENERIC) && is_indirect(object))?;
+    Some((object.as_instance()?, usize::try_from(key.as_int()?).ok()?))
 }
 
 /// What is unusual about an index into `target`.
