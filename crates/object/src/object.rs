@@ -358,7 +358,8 @@ impl Store {
         Ok(())
     }
 
-    pub(crate) fn note_prototype(&mut self, object: Gc<Object>) {
+    /// Records that something inherits from the object. Making a shape with it as the prototype does that too.
+    pub fn note_prototype(&mut self, object: Gc<Object>) {
         object.header.extra.set(object.header.extra.get() | IS_PROTOTYPE);
         let has_sparse_elements =
             || self.shape_of(object).properties().any(|property| property.key.as_index().is_some());

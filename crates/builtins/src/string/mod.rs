@@ -34,7 +34,10 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
         Standard::StringPrototype,
         |vm| {
             let (prototype, empty) = (vm.standard(Standard::ObjectPrototype), vm.empty_string());
-            vm.new_wrapper(prototype, empty.into())
+            let object = vm.new_wrapper(prototype, empty.into());
+            // Strings have no shape that names it, and a read past their end looks here.
+            vm.note_prototype(object);
+            object
         },
         &[
             Member::standard("constructor", Standard::String),
