@@ -35,5 +35,5 @@ fn proptest_shrinks_a_failure_to_a_few_lines() {
     });
     let Err(TestError::Fail(_, smallest)) = result else { panic!("no program calls Math.round") };
     let text = smallest.to_string();
-    assert!(text.contains("Math.round") && text.len() < 500, "{text}");
+    assert!(text.contains("Math.round") && text.lines().count() < 20, "{text}");
 }

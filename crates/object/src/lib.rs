@@ -17,6 +17,7 @@ mod copy;
 mod dictionary;
 mod elements;
 mod gaps;
+mod joins;
 mod key;
 mod key_table;
 pub mod layout;

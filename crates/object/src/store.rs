@@ -6,6 +6,7 @@ use surmise_gc::{Age, Heap, Interrupt};
 
 use crate::atoms::Atoms;
 use crate::collect::Cycle;
+use crate::joins::Joins;
 use crate::shape::Shapes;
 use crate::storage::Storage;
 use crate::{Gc, Kind, Object, Str, Value, Watch, Watchpoint};
@@ -20,6 +21,7 @@ pub struct Store {
     pub(crate) unit_strings: [Option<Gc<Str>>; 256],
     pub(crate) shapes: Shapes,
     pub(crate) atoms: Atoms,
+    pub(crate) joins: Joins,
     /// Tells long work when to give up.
     pub watch: Watch,
     pub(crate) cycle: Option<Box<Cycle>>,
@@ -52,6 +54,7 @@ impl Store {
             unit_strings: [None; 256],
             shapes: Shapes::new(),
             atoms: Atoms::new(),
+            joins: Joins::EMPTY,
             busy_owners: [(0, 0); _],
             prototypes_lack_elements: Watchpoint::default(),
             buffers_stay_attached: Watchpoint::default(),

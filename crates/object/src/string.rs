@@ -361,7 +361,7 @@ impl Store {
 
     /// Neither is empty, and together they are short.
     #[inline(never)]
-    fn join_short(&mut self, left: Gc<Str>, right: Gc<Str>) -> Gc<Str> {
+    pub(crate) fn join_short(&mut self, left: Gc<Str>, right: Gc<Str>) -> Gc<Str> {
         let (Units::Latin1(front), Units::Latin1(back)) = (left.units(self), right.units(self)) else {
             return self.join_wide(left, right);
         };
@@ -396,7 +396,8 @@ impl Store {
             return Some(if left.is_empty() { right } else { left });
         }
         if len < SHORT {
-            return Some(self.join_short(left, right));
+            let are_words = left.has(Str::ATOM) && right.has(Str::ATOM) && left.len() > 1 && right.len() > 1;
+            return Some(if are_words { self.join_atoms([left, right]) } else { self.join_short(left, right) });
         }
         let wide = (left.header.extra.get() | right.header.extra.get()) & Str::WIDE;
         if len > Str::MAX_LEN || !self.heap.promise(len << wide) {

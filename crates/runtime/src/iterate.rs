@@ -48,14 +48,14 @@ impl Iter {
         self.next_value(vm)
     }
 
-    /// Advances a built-in iterator, if that needs no allocation and can run nothing. See [`QuickStepFn`].
+    /// Advances a built-in iterator, if that can run nothing. See [`QuickStepFn`].
     #[inline(always)]
-    pub fn quick_step(self, vm: &Vm, only_pairs: bool) -> QuickStep {
+    pub fn quick_step(self, vm: &mut Vm, only_pairs: bool) -> QuickStep {
         // A pair belongs to the realm of `next`.
         let step = Native::of(self.cursor)
             .filter(|_| !vm.single_realm.has_fired())
             .and_then(|native| native.builtin.quick_step);
-        step.map_or(QuickStep::Declined, |step| step(self.iterator, only_pairs))
+        step.map_or(QuickStep::Declined, |step| step(vm, self.iterator, only_pairs))
     }
 
     /// Appends to a dense array as many of the next values as the iterator gives in bulk.

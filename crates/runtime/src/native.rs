@@ -8,9 +8,9 @@ pub type NativeFn = fn(&mut Vm, &Args) -> JsResult;
 /// Advances an iterator as its `next` method would, but makes no result object. `None` is the end.
 pub type StepFn = fn(&mut Vm, iterator: Value) -> JsResult<Option<Value>>;
 
-/// A [`StepFn`] for the cases that can run nothing and allocate nothing. With `only_pairs`, it declines any other kind
+/// A [`StepFn`] for the cases that can run nothing, throw nothing and take little time. With `only_pairs`, it declines any other kind
 /// of iterator.
-pub type QuickStepFn = fn(iterator: Value, only_pairs: bool) -> QuickStep;
+pub type QuickStepFn = fn(&mut Store, iterator: Value, only_pairs: bool) -> QuickStep;
 
 /// Moves up to [`Watch::PIECE`] of an iterator's values to a dense array at once, or none. It may not collect.
 pub type DrainFn = fn(&mut Vm, iterator: Value, Gc<Array>);

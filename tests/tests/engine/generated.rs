@@ -130,7 +130,9 @@ fn every_instruction_is_generated() {
 
 #[test]
 fn every_intrinsic_is_generated() {
-    let builtins = Standard::ALL.iter().flat_map(|&id| surmise_builtins::definition(id).builtins());
+    // Scripts cannot name the helpers of the built-ins that are written in JavaScript.
+    let visible = Standard::ALL.iter().filter(|&&id| id != Standard::ScriptedBuiltins);
+    let builtins = visible.flat_map(|&id| surmise_builtins::definition(id).builtins());
     let names = builtins.filter(|builtin| builtin.intrinsic.is_some()).map(|builtin| builtin.name);
     cover(names.collect(), |source, missing| {
         // A getter or a method with a symbol for its name is never written as a call.

@@ -15,10 +15,11 @@ fn graph_of_f(source: &str) -> (String, String) {
     (graphs.last().expect("`f` was optimized"), result)
 }
 
-/// Calls `call` often enough to outlast a few setbacks, and gives its last result.
+/// Calls `call` often enough to outlast a few setbacks, and gives its last result. Each call comes from a new
+/// script, into which nothing is inlined.
 fn warmed(definitions: &str, call: &str) -> (String, String) {
     graph_of_f(&format!(
-        "{definitions}; let last; for (let round = 0; round < 200; round++) last = (0, eval)(`{call}`); last"
+        "{definitions}; let last; for (let round = 0; round < 200; round++) last = (0, eval)(`{call} //` + round); last"
     ))
 }
 

@@ -29,7 +29,7 @@ pub(super) fn step(vm: &mut Vm, this: Value) -> JsResult<Option<Value>> {
 }
 
 /// Serves most typed arrays, and dense arrays up to a hole.
-pub(super) fn quick_step(this: Value, only_pairs: bool) -> QuickStep {
+pub(super) fn quick_step(_: &mut Store, this: Value, only_pairs: bool) -> QuickStep {
     let wanted =
         this.as_instance::<ArrayIterator>().filter(|iterator| !only_pairs || iterator.yields == Yields::Entries);
     let Some(iterator) = wanted.map(|iterator| iterator.edit_untraced()) else { return QuickStep::Declined };

@@ -57,11 +57,11 @@ pub(super) fn values<V: Flavor>(vm: &mut Vm, args: &Args) -> JsResult {
 
 pub(super) fn step<V: Flavor>(vm: &mut Vm, iterator: Value) -> JsResult<Option<Value>> {
     vm.expect_instance::<CollectionIterator<V>>(iterator, "next")?;
-    Ok(quick_step::<V>(iterator, false).value(vm))
+    Ok(quick_step::<V>(vm, iterator, false).value(vm))
 }
 
 #[inline(always)]
-pub(super) fn quick_step<V: Flavor>(iterator: Value, only_pairs: bool) -> QuickStep {
+pub(super) fn quick_step<V: Flavor>(_: &mut Store, iterator: Value, only_pairs: bool) -> QuickStep {
     match iterator.as_instance::<CollectionIterator<V>>() {
         Some(iterator) if !only_pairs || iterator.yields == Yields::Entries => iterator
             .edit_untraced()

@@ -84,7 +84,10 @@ pub(crate) static DEFINITIONS: &[Definition] = &[
     ),
     Definition::object(
         Standard::StringIteratorPrototype,
-        &[Member::Method(Builtin::next(iterator::step).draining(iterator::drain)), Member::tag("String Iterator")],
+        &[
+            Member::Method(Builtin::next(iterator::step).quickly(iterator::quick_step).draining(iterator::drain)),
+            Member::tag("String Iterator"),
+        ],
     )
     .inheriting(Standard::IteratorPrototype),
 ];

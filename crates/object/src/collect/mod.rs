@@ -117,6 +117,7 @@ impl Store {
             }
             return None;
         }
+        self.joins = crate::joins::Joins::EMPTY;
         // SAFETY: everything reachable is marked, and the weak tables have forgotten the rest.
         unsafe { self.heap.finish_unless(cycle.visitor.tracer, &is_hurried) };
         if kind == Collection::Full {

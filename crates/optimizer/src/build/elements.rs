@@ -216,8 +216,31 @@ impl Builder<'_, '_> {
     }
 
     pub(super) fn get_keyed(&mut self, object: NodeId, key: NodeId, slot: KeyedSlot) -> NodeId {
-        let profile = self.snapshot.keyed(self.subject(), slot);
-        let specialized = match self.plan_keyed(object, key, slot, &profile) {
+        let mut profile = self.snapshot.keyed(self.subject(), slot);
+        let has_odd_keys = profile.flags - MISSES == KeyedFlags::GENERIC && !profile.indexings.is_empty();
+        if !has_odd_keys || self.may_guess() || !self.may_speculate() || self.repr(self.unwrapped(key)) == Repr::Double
+        {
+            return self.get_as_profiled(object, key, slot, &profile);
+        }
+        // A key such as -1 or `undefined` goes to the runtime, and the others stay fast.
+        let is_int = self.has_type(key, Types::INT);
+        let mut odd = vec![self.split(is_int)];
+        let index = self.int(key);
+        let is_natural = self.compare_with(Comparison::GreaterEqual, index, 0);
+        odd.push(self.split(is_natural));
+        profile.flags -= KeyedFlags::GENERIC;
+        let element = self.get_as_profiled(object, key, slot, &profile);
+        let element = self.leave_with(element);
+        self.merge(odd);
+        self.mark_cold();
+        let site = self.snapshot.site_address(self.subject(), slot);
+        let other = self.cached_load(Helper::LoadKeyed, object, key, site, false);
+        let edges = vec![element, self.leave_with(other)];
+        self.merge_values(edges)
+    }
+
+    fn get_as_profiled(&mut self, object: NodeId, key: NodeId, slot: KeyedSlot, profile: &KeyedProfile) -> NodeId {
+        let specialized = match self.plan_keyed(object, key, slot, profile) {
             Plan::Named(name, shapes) => {
                 // With the name known, a site that has met many is no longer in doubt about which it wants.
                 let by_table = matches!(shapes, Profile::OwnSlots)

@@ -68,7 +68,8 @@ impl Builder<'_, '_> {
                 Some(self.element_at(this, Indexing::String, position))
             }
             (Intrinsic::StringCodePointAt, &[index, ..]) if self.may_guess() => Some(self.code_point_at(this, index)),
-            (Intrinsic::StringCharCodeAt | Intrinsic::StringCharAt, &[index, ..]) => {
+            (Intrinsic::StringCharCodeAt | Intrinsic::StringCharAt, arguments) => {
+                let index = arguments.first().copied().unwrap_or_else(|| self.int_constant(0));
                 Some(self.character(this, index, matches!(intrinsic, Intrinsic::StringCharAt)))
             }
             (Intrinsic::StringFromCharCode, &[code]) => {

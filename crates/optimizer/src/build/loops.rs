@@ -49,6 +49,8 @@ pub(super) struct OpenLoop {
     path: Path,
     header: BlockId,
     registers: Vec<(Reg, NodeId)>,
+    /// Phis that hold those of doubles modulo 2^32. With them, `hash = ... >>> 0` need not go through a double.
+    truncations: Vec<(Reg, NodeId)>,
     objects: Vec<Watched>,
     /// The cells whose storage the loop reaches through addresses that were loaded before it.
     owners: Vec<NodeId>,
@@ -158,6 +160,15 @@ impl Builder<'_, '_> {
                 entries.push((Variable::Word(Path(index as u64), word), repr, types, input));
             }
         }
+        let mut truncations = Vec::new();
+        for &(variable, repr, _, entry) in &entries {
+            if let Variable::Register(reg) = variable
+                && repr == Repr::Double
+                && self.whole_range(entry, 1).is_some()
+            {
+                truncations.push((reg, self.truncated(entry, Types::NUMBER)));
+            }
+        }
         if self.flow.dead {
             return;
         }
@@ -186,6 +197,10 @@ impl Builder<'_, '_> {
                 Variable::Word(..) => {}
             }
         }
+        for (reg, value) in &mut truncations {
+            *value = self.add_phi(header, Repr::Int, Types::INT, &[*value]);
+            self.number(Op::Truncate, &[self.flow.registers[reg.index()]], *value);
+        }
         objects.retain_mut(|object| self.virtual_cell(object.id).map(|cell| object.cell = cell.clone()).is_some());
         self.flow.memory.retain(|fact| hint.writes != Regions::ALL && !hint.writes.contains(fact.place.region));
         (self.flow.checkpoint, self.flow.has_counted) = (None, false);
@@ -195,6 +210,7 @@ impl Builder<'_, '_> {
             path,
             header,
             registers,
+            truncations,
             objects,
             owners: self.owners_of_addresses(),
             first_node,
@@ -351,6 +367,11 @@ impl Builder<'_, '_> {
             self.enter(edge);
             for &(reg, phi) in &open.registers {
                 self.close_phi(Variable::Register(reg), phi, self.get(reg), &mut hint);
+            }
+            for &(reg, truncation) in &open.truncations {
+                let &(_, double) = open.registers.iter().find(|phi| phi.0 == reg).expect("it has a phi");
+                let input = self.truncated(self.input(double, 1), Types::NUMBER);
+                self.graph[truncation].inputs.push(input);
             }
             self.close_objects(&open.objects, &mut hint);
             let pessimistic = self.hints.pessimistic;

@@ -168,8 +168,17 @@ impl Vm {
 
     /// `target[key]`
     pub fn load_keyed(&mut self, site: &mut KeyedSite, target: Value, key: Value) -> JsResult {
-        if let Some((map, property)) = self.map_entry(site, target, key) {
-            return Ok(map.slot(property.slot));
+        match self.map_entry(site, target, key) {
+            Some((map, _, Some(property))) => return Ok(map.slot(property.slot)),
+            Some((map, key, None)) => {
+                let Some(parent) = self.shape_of(map).prototype() else { return Ok(Value::UNDEFINED) };
+                return if parent.kind().is_exotic() {
+                    self.get_for(parent, key, target)
+                } else {
+                    self.ordinary_get(parent, key, target)
+                };
+            }
+            None => {}
         }
         if let Some(element) = indirect_element(site, target, key)
             .and_then(|(view, index)| exotic::typed_array::get_element(self, &view, index))
@@ -195,13 +204,20 @@ impl Vm {
         }
     }
 
-    /// The plain data property that a hash map has for a key which is already interned.
+    /// A hash map, a key which is already interned, and the plain data property for it or else none at all.
     #[inline(always)]
-    fn map_entry(&self, site: &mut KeyedSite, target: Value, key: Value) -> Option<(Gc<Object>, Property)> {
+    fn map_entry(
+        &self,
+        site: &mut KeyedSite,
+        target: Value,
+        key: Value,
+    ) -> Option<(Gc<Object>, Key, Option<Property>)> {
         let object = target.as_object().filter(|object| site.has_many_names() && object.kind() == Kind::Object)?;
         let shape = Some(self.shape_of(object)).filter(|shape| shape.is_dictionary())?;
         site.flags |= KeyedFlags::HASH_MAP;
-        Some((object, shape.lookup(Key::of_name(key)?).filter(|property| property.attributes == Attributes::DEFAULT)?))
+        let key = Key::of_name(key).filter(|key| !key.is_private())?;
+        let found = shape.lookup(key);
+        found.is_none_or(|property| property.attributes == Attributes::DEFAULT).then_some((object, key, found))
     }
 
     /// `target[key] = value`
@@ -213,7 +229,7 @@ impl Vm {
         value: Value,
         mode: StoreMode,
     ) -> JsResult<()> {
-        if let Some((map, property)) = self.map_entry(site, target, key).filter(|_| !mode.defines()) {
+        if let Some((map, _, Some(property))) = self.map_entry(site, target, key).filter(|_| !mode.defines()) {
             self.overwrite_property(map, property, value);
             return Ok(());
         }
