@@ -4,6 +4,7 @@ const functions = [
   (a, b) => (b & 0x7fffffff) + a,
   (a, b) => a - (b & 0x7fffffff),
   (a, b) => (a & 0x7fffffff) - (b & 0x7fffffff),
+  (a, b) => (a & 0x7fffffff) - b,
   (a) => a - -2147483648,
   (a, b) => a * b + 0,
   (a, b) => a * b + b,
@@ -12,7 +13,7 @@ const functions = [
   (a, b) => a % b + a,
   (a, b) => [5, 6, 7][a / b],
 ];
-const edges = [[2147483647, 1], [2147483647, 0], [-2147483648, 1], [-2147483648, 2147483647], [1, 2147483647], [0, -1], [-3, 0], [-4, 2], [2 ** 32 + 2, 1], [2 ** 51, 1], [3, 2]];
+const edges = [[2147483647, 1], [2147483647, 0], [2147483647, -1], [-2147483648, 1], [-2147483648, 2147483647], [1, 2147483647], [0, -1], [-3, 0], [-4, 2], [2 ** 32 + 2, 1], [2 ** 51, 1], [3, 2]];
 const show = (value) => (Array.isArray(value) ? value.map(show).join("/") : Object.is(value, -0) ? "-0" : String(value));
 for (const model of functions) {
   console.log(edges.map(([a, b], index) => {

@@ -18,7 +18,7 @@ for (const [name, change] of Object.entries(changes)) {
     const fresh = (i) => { const o = Leaf(i); return [o instanceof Leaf, o instanceof Base, o instanceof Other]; };
     const constant = () => [kept instanceof Leaf, kept instanceof Base, kept instanceof Other];
     const all = (i) => [fresh(i), constant(), values.map(kinds)];
-    for (let i = 0; i < 3000; i++) all(i);
+    for (let i = 0; i < 3000; i++) Reflect.apply(all, null, [i]);
     ${change};
     return all(1).join(" | ");`);
   console.log(`${name}: ${run()}`);

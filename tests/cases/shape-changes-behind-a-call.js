@@ -15,12 +15,13 @@ for (const [name, change] of Object.entries(changes)) {
   // Each change gets shapes and feedback of its own.
   const run = new Function("opaque", "change", `// ${name}
     class Point { constructor(x) { this.x = x; this.y = x + 1; } get() { return this.x; } }
-    function given(o, change) { const before = o.y; opaque([change, o]); const y = o.y; try { o.y = 7; } catch {} return [before, y, o.y, o.x, o.get()]; }
+    function given(o, change) { const before = o.y; opaque([change, o]); const y = o.y; try { o.y = 7; } catch {} return [before, y, o.y, o.x, o.get(), Object.keys(o).slice(0, 3)]; }
     function made(i, change) { const o = new Point(i); opaque([change, o]); return [o.y, o.x, o.get(), o instanceof Point]; }
+    for (let i = 0; i < 20; i++) new Point(i);
     const fixed = new Point(3);
     function constant(change) { opaque([change, fixed]); return [fixed.y, fixed.x, fixed.get()]; }
     const all = [(change) => given(new Point(1), change), (change) => made(2, change), constant];
-    for (let i = 0; i < 2000; i++) for (const one of all) one();
+    for (let i = 0; i < 2000; i++) for (const one of all) Reflect.apply(one, null, [undefined]);
     return all.map((one) => one(change).map(String).join()).join(" | ");`);
   console.log(`${name}: ${run(opaque, change)}`);
 }
