@@ -75,9 +75,6 @@ pub(crate) fn construct_dynamic(vm: &mut Vm, args: &Args, kind: FunctionKind) ->
         length += string.len();
         strings.push(vm, string.into());
     }
-    if length > Str::MAX_LEN {
-        return Err(vm.string_too_long());
-    }
     let script = vm.instantiate_text(Purpose::Function(kind), &strings, Value::UNDEFINED, |vm| {
         vm.reserve(length)?;
         strings.iter().filter_map(|string| string.as_string()).try_for_each(|string| string.read(vm).map(drop))?;

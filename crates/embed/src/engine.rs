@@ -129,6 +129,6 @@ fn run_script(vm: &mut Vm, source: &str, name: &str) -> Result<Raw> {
     let compiled = vm
         .parse(|options| surmise_bytecode::compile_script(&source, options))
         .map_err(|thrown| Error::refused(vm, thrown))?;
-    let script = vm.instantiate(compiled, Raw::UNDEFINED);
+    let script = vm.instantiate(compiled, Raw::UNDEFINED).catch(vm)?;
     vm.call(script, vm.realm.global, &[]).catch(vm)
 }

@@ -20,7 +20,7 @@ pub(crate) const UNTERMINATED_TEMPLATE: &str = "Unterminated template literal";
 pub(crate) const INVALID_TOKEN: &str = "Invalid or unexpected token";
 const INVALID_UNICODE_ESCAPE: &str = "Invalid Unicode escape sequence";
 
-const ALLOWANCE: usize = 1 << 18;
+const ALLOWANCE: usize = Text::PIECE;
 
 /// The ASCII bytes that can go on an identifier.
 static IDENTIFIER_PART: [bool; 256] = {
@@ -145,6 +145,26 @@ impl<'s> Lexer<'s> {
     fn cancel(&mut self, at: usize) {
         (self.bytes, self.is_cancelled) = (&self.bytes[..at.max(self.position).min(self.bytes.len())], true);
         self.allowed = self.bytes;
+    }
+
+    /// Interns the `len` units of a token that ends at `end`.
+    #[inline(always)]
+    fn intern(&mut self, text: Text, len: usize, end: usize) -> Name {
+        if len < ALLOWANCE { self.names.intern(text) } else { self.intern_long(text, end) }
+    }
+
+    #[cold]
+    fn intern_long(&mut self, text: Text, end: usize) -> Name {
+        let (supervisor, is_whole) = (self.supervisor, std::cell::Cell::new(true));
+        let goes_on = || {
+            is_whole.set(supervisor.is_none_or(|allows| allows(0)));
+            is_whole.get()
+        };
+        let name = self.names.intern_long(text, &goes_on);
+        if !is_whole.get() {
+            self.cancel(end);
+        }
+        name
     }
 
     /// The first byte from `from` on that `find` reports in a stretch of the source.
@@ -351,7 +371,7 @@ impl<'s> Lexer<'s> {
         if matches!(self.byte(end), b'\\' | 0x80..) {
             return self.unusual_word(start, letter);
         }
-        let name = self.names.intern(Text::Latin1(&self.bytes[start..end]));
+        let name = self.intern(Text::Latin1(&self.bytes[start..end]), end - start, end);
         self.token.name = name;
         self.token.word = name;
         (if name.is_reserved() { Kind::Keyword } else { Kind::Identifier }, end)
@@ -394,18 +414,25 @@ impl<'s> Lexer<'s> {
         if at == letter {
             return self.settle(start, Err(self.fault(INVALID_TOKEN, start, start + 1)));
         }
-        let name = self.intern_units();
+        let name = self.intern_units(at);
         self.token.name = name;
         self.token.word = if escaped { Name::EMPTY } else { name };
         (if name.is_reserved() { Kind::Keyword } else { Kind::Identifier }, at)
     }
 
-    fn intern_units(&mut self) -> Name {
-        if self.units.iter().any(|&unit| unit > 0xFF) {
-            return self.names.intern(Text::Utf16(&self.units));
+    fn intern_units(&mut self, end: usize) -> Name {
+        let (units, mut narrow) = (std::mem::take(&mut self.units), std::mem::take(&mut self.narrow));
+        narrow.clear();
+        for piece in units.chunks(ALLOWANCE).take_while(|piece| piece.iter().all(|&unit| unit <= 0xFF)) {
+            narrow.extend(piece.iter().map(|&unit| unit as u8));
+            if piece.len() == ALLOWANCE && self.supervisor.is_some_and(|allows| !allows(0)) {
+                self.cancel(end);
+                return Name::EMPTY;
+            }
         }
-        self.narrow.clear();
-        self.narrow.extend(self.units.iter().map(|&unit| unit as u8));
-        self.names.intern(Text::Latin1(&self.narrow))
+        let text = if narrow.len() == units.len() { Text::Latin1(&narrow) } else { Text::Utf16(&units) };
+        let name = self.intern(text, units.len(), end);
+        (self.units, self.narrow) = (units, narrow);
+        name
     }
 }

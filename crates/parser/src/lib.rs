@@ -20,7 +20,7 @@ pub use chain::ScopeChain;
 pub use error::{ErrorKind, SyntaxError};
 pub use lazy::LazyFunction;
 pub use module::{Export, ExportSource, Import, ImportName, Module, ModuleRequest, RequestIndex};
-pub use names::{Name, Text};
+pub use names::{Name, Text, extend_in_pieces};
 pub use options::{DynamicFunction, Options, RegExpValidator, Supervisor};
 pub use scope::{
     Binding, BindingId, BindingKind, HoistedFunction, Mutability, PrivateKind, RefId, Reference, Scope, ScopeId,

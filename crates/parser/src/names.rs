@@ -14,6 +14,23 @@ pub enum Text<'a> {
     Utf16(&'a [u16]),
 }
 
+impl Text<'_> {
+    /// The most units that are handled between two questions to a supervisor.
+    pub const PIECE: usize = 1 << 18;
+}
+
+/// Appends `from` a [piece](Text::PIECE) at a time, for as long as `goes_on` says so.
+#[inline]
+pub fn extend_in_pieces<T: Copy>(to: &mut Vec<T>, from: &[T], goes_on: &dyn Fn() -> bool) {
+    to.reserve(from.len());
+    for piece in from.chunks(Text::PIECE) {
+        to.extend_from_slice(piece);
+        if piece.len() == Text::PIECE && !goes_on() {
+            break;
+        }
+    }
+}
+
 impl fmt::Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
@@ -174,22 +191,27 @@ impl Interner {
 
     #[inline]
     pub(crate) fn intern(&mut self, text: Text) -> u32 {
-        let hash = self.hash(text);
-        self.find_hashed(text, hash).unwrap_or_else(|| self.insert(text, hash))
+        self.intern_while(text, &|| true)
     }
 
-    fn insert(&mut self, text: Text, hash: u32) -> u32 {
-        let index = self.entries.len() as u32;
-        match text {
-            Text::Latin1(bytes) => {
-                self.entries.push(Entry { start: self.latin1.len() as u32, len: bytes.len() as u32, wide: false });
-                self.latin1.extend_from_slice(bytes);
-            }
-            Text::Utf16(units) => {
-                self.entries.push(Entry { start: self.utf16.len() as u32, len: units.len() as u32, wide: true });
-                self.utf16.extend_from_slice(units);
-            }
+    /// The text is cut short if `goes_on` objects.
+    #[inline]
+    fn intern_while(&mut self, text: Text, goes_on: &dyn Fn() -> bool) -> u32 {
+        let hash = self.hash(text);
+        self.find_hashed(text, hash).unwrap_or_else(|| self.insert(text, hash, goes_on))
+    }
+
+    fn insert(&mut self, text: Text, hash: u32, goes_on: &dyn Fn() -> bool) -> u32 {
+        fn append<T: Copy>(all: &mut Vec<T>, units: &[T], goes_on: &dyn Fn() -> bool) -> Entry {
+            let start = all.len();
+            extend_in_pieces(all, units, goes_on);
+            Entry { start: start as u32, len: (all.len() - start) as u32, wide: size_of::<T>() > 1 }
         }
+        let index = self.entries.len() as u32;
+        self.entries.push(match text {
+            Text::Latin1(bytes) => append(&mut self.latin1, bytes, goes_on),
+            Text::Utf16(units) => append(&mut self.utf16, units, goes_on),
+        });
         self.table.insert_unique(widen(hash), (index, hash), |entry| widen(entry.1));
         index
     }
@@ -208,6 +230,11 @@ impl Names {
             return name;
         }
         Name(WELL_KNOWN.len() as u32 + self.0.intern(text))
+    }
+
+    /// For text that is too long to be well known. It is cut short if `goes_on` objects.
+    pub(crate) fn intern_long(&mut self, text: Text, goes_on: &dyn Fn() -> bool) -> Name {
+        Name(WELL_KNOWN.len() as u32 + self.0.intern_while(text, goes_on))
     }
 
     pub(crate) fn text(&self, name: Name) -> Text<'_> {

@@ -42,7 +42,7 @@ pub(crate) fn push_utf16(units: &mut Vec<u16>, point: u32) {
 
 /// Like [`push_text`], in pieces. Returns whether the supervisor let it finish.
 pub(crate) fn push_supervised(bytes: &mut Vec<u8>, mut text: Text, supervisor: Option<Supervisor>) -> bool {
-    const PIECE: usize = 1 << 18;
+    const PIECE: usize = Text::PIECE;
     loop {
         let (piece, rest) = match text {
             Text::Latin1(units) if units.len() > PIECE => {

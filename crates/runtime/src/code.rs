@@ -84,6 +84,13 @@ impl Code {
     }
 }
 
+fn units_of(text: &Text) -> Units<'_> {
+    match text {
+        Text::Latin1(units) => Units::Latin1(units),
+        Text::Utf16(units) => Units::Utf16(units),
+    }
+}
+
 /// The instruction at `pc`, which comes from this offset in the source.
 pub(crate) fn site_at(template: &Template, context: ContextId, position: u32, pc: Pc) -> Site {
     let place = template.source.line_column(position);
@@ -114,19 +121,19 @@ impl Vm {
     pub(crate) fn compile(&mut self, code: Gc<Boxed<Code>>) -> JsResult<()> {
         if code.body.is_none() {
             let function = self.parse(|options| code.template.compile_with(options))?;
-            self.link(code, function);
+            self.link(code, function)?;
         }
         Ok(())
     }
 
-    pub(crate) fn link(&mut self, code: Gc<Boxed<Code>>, function: Function) {
+    pub(crate) fn link(&mut self, code: Gc<Boxed<Code>>, function: Function) -> JsResult<()> {
         if !code.template.builtin {
             self.emit(Topic::Bytecode, |_| Event::Bytecode {
                 listing: surmise_bytecode::disassemble(&code.template, &function),
             });
         }
         let body = Body {
-            constants: self.link_constants(&function.constants),
+            constants: self.link_constants(&function.constants)?,
             layout: SlotLayout::of(&function),
             children: vec![None; function.children.len()].into(),
             template_objects: self.new_values(function.template_sites.len()),
@@ -135,17 +142,18 @@ impl Vm {
         };
         self.heap.charge(body.external_bytes());
         code.edit(self).body = Some(Box::new(body));
+        Ok(())
     }
 
-    fn link_constants(&mut self, constants: &[Constant]) -> Gc<Values> {
-        let values: Vec<Value> = constants.iter().map(|constant| self.link_constant(constant)).collect();
-        self.new_values_from(&values)
+    fn link_constants(&mut self, constants: &[Constant]) -> JsResult<Gc<Values>> {
+        let values = constants.iter().map(|constant| self.link_constant(constant)).collect::<JsResult<Vec<_>>>()?;
+        Ok(self.new_values_from(&values))
     }
 
-    fn link_constant(&mut self, constant: &Constant) -> Value {
-        match constant {
+    fn link_constant(&mut self, constant: &Constant) -> JsResult {
+        Ok(match constant {
             Constant::Number(number) => Value::number(*number),
-            Constant::String(text) => self.intern_text(text).into(),
+            Constant::String(text) => self.watched(|store| store.watched_intern_units(units_of(text)))?.into(),
             Constant::BigInt { digits, radix } => {
                 let values = digits.chars().filter_map(|digit| Some(digit.to_digit((*radix).into())? as u8));
                 self.new_bigint(bigint::from_digits(&values.collect::<Vec<_>>(), (*radix).into())).into()
@@ -156,8 +164,8 @@ impl Vm {
                 let atoms: Vec<Value> = keys.iter().map(|key| self.intern_text(key).into()).collect();
                 Value::cell(self.new_values_from(&atoms))
             }
-            Constant::List(items) => Value::cell(self.link_constants(items)),
-        }
+            Constant::List(items) => Value::cell(self.link_constants(items)?),
+        })
     }
 
     /// A function's initial `name`.
@@ -171,10 +179,7 @@ impl Vm {
 
     /// The interned string for text from the compiler.
     pub fn intern_text(&mut self, text: &Text) -> Gc<Str> {
-        self.intern_units(match text {
-            Text::Latin1(units) => Units::Latin1(units),
-            Text::Utf16(units) => Units::Utf16(units),
-        })
+        self.intern_units(units_of(text))
     }
 }
 

@@ -52,23 +52,23 @@ impl Vm {
     }
 
     /// A closure in the current realm over `env`, which is an environment or `undefined`.
-    pub fn instantiate(&mut self, compiled: Compiled, env: Value) -> Gc<Object> {
-        let context = self.load_compiled(compiled);
-        Closure::object(self.new_closure(context, env))
+    pub fn instantiate(&mut self, compiled: Compiled, env: Value) -> JsResult<Gc<Object>> {
+        let context = self.load_compiled(compiled)?;
+        Ok(Closure::object(self.new_closure(context, env)))
     }
 
-    pub(crate) fn load_compiled(&mut self, compiled: Compiled) -> Gc<Boxed<Context>> {
+    pub(crate) fn load_compiled(&mut self, compiled: Compiled) -> JsResult<Gc<Boxed<Context>>> {
         self.heap.charge(compiled.retained_bytes);
         let source = self.new_boxed(code::Retained(compiled.retained_bytes));
         let code = self.new_code(compiled.template, Some(source));
-        self.link(code, compiled.function);
-        self.new_context(code)
+        self.link(code, compiled.function)?;
+        Ok(self.new_context(code))
     }
 
     /// Runs a script in the current realm, and gives its completion value.
     pub fn run_script(&mut self, source: &Source) -> JsResult {
         let compiled = self.parse(|options| surmise_bytecode::compile_script(source, options))?;
-        let script = self.instantiate(compiled, Value::UNDEFINED);
+        let script = self.instantiate(compiled, Value::UNDEFINED)?;
         self.call(script, self.realm.global, &[])
     }
 }

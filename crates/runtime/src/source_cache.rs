@@ -10,7 +10,9 @@ use crate::*;
 
 const MAX_ENTRIES: usize = 256;
 /// Longer text is seldom run twice, and would be hashed for nothing.
-const MAX_UNITS: usize = 4096;
+const MAX_KEPT_UNITS: usize = 4096;
+/// Freeing what was made of longer text would hold up a stop.
+const MAX_UNITS: usize = 1 << 26;
 
 /// What is to be made of some text.
 #[derive(Clone, Copy)]
@@ -54,12 +56,16 @@ impl Vm {
         env: Value,
         compile: impl FnOnce(&mut Vm) -> JsResult<Compiled>,
     ) -> JsResult<Gc<Object>> {
-        let key = self.source_key(purpose, pieces);
+        let units: usize = pieces.iter().filter_map(|piece| piece.as_string()).map(|text| text.len()).sum();
+        if units > MAX_UNITS {
+            return Err(self.range_error(format!("Cannot compile more than {MAX_UNITS} code units of text")));
+        }
+        let key = (units + pieces.len() <= MAX_KEPT_UNITS).then(|| self.source_key(purpose, pieces));
         if let Some(&context) = key.as_ref().and_then(|key| self.state::<SourceCache>().0.get(key)) {
             return Ok(Closure::object(self.new_closure(context, env)));
         }
         let compiled = compile(self)?;
-        let context = self.load_compiled(compiled);
+        let context = self.load_compiled(compiled)?;
         // Each run has template objects of its own, and those belong to the code.
         let has_template = |piece: &Value| {
             piece.as_string().is_some_and(|text| text.units(self).iter().any(|unit| unit == b'`'.into()))
@@ -74,15 +80,14 @@ impl Vm {
         Ok(Closure::object(self.new_closure(context, env)))
     }
 
-    fn source_key(&mut self, purpose: Purpose, pieces: &[Value]) -> Option<SourceKey> {
-        let strings = || pieces.iter().filter_map(|piece| piece.as_string());
-        (strings().map(|text| text.len() + 1).sum::<usize>() <= MAX_UNITS).then_some(())?;
+    fn source_key(&mut self, purpose: Purpose, pieces: &[Value]) -> SourceKey {
         let (place, detail) = match purpose {
             Purpose::GlobalEval => (Value::UNDEFINED, 0),
             Purpose::DirectEval(code, site) => (Value::cell(code), site),
             Purpose::Function(kind) => (Value::NULL, kind as usize),
         };
         let head = [Value::cell(self.realm), place, detail.into()];
-        Some(head.into_iter().chain(strings().map(|text| self.intern(text).into())).collect())
+        let atoms = pieces.iter().filter_map(|piece| piece.as_string()).map(|text| self.intern(text).into());
+        head.into_iter().chain(atoms).collect()
     }
 }

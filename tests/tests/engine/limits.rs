@@ -155,6 +155,7 @@ fn long_flat_source_works() {
     text(&engine, "var names = Array.from({ length: 1e5 }, (_, i) => 'v' + i)");
     for (script, expected) in [
         ("var f = Function('x', 'return x' + '+x'.repeat(499999)); [1, 2, 3, 4, 5, 6].map(f)[5]", "3000000"),
+        ("try { eval(' '.repeat(2 ** 26) + 1) } catch (error) { error.name }", "RangeError"),
         ("eval(`'${'a'.repeat(5e6)}'`).length", "5000000"),
         ("Function(`let ${names.map(name => name + '=1')}; return ${names.join('+')}`)()", "100000"),
         ("Object.keys(eval(`({${names.map(name => name + ':1')}})`)).length", "100000"),

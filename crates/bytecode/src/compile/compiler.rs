@@ -15,7 +15,7 @@ use super::uses::Uses;
 use crate::Options;
 use crate::template::ExportedSlots;
 use crate::{Const, Constant, Dst, EnvSlot, EvalSite, Function, FunctionKind, GlobalDeclaration, Immediate, Instr};
-use crate::{Reg, Regs, RuntimeOp, SyntaxError, Template, TemplateSite, Text};
+use crate::{Reg, Regs, RuntimeOp, SyntaxError, Template, TemplateSite, Text, TextRef};
 
 /// Bounds the compiler's memory, since code under many `with` statements or loops is larger than its source.
 const MAX_INSTRUCTIONS: usize = 1 << 24;
@@ -33,6 +33,8 @@ pub(super) struct Unit<'a> {
     options: Options<'a>,
     /// Counts the calls of `must_stop`, so that the supervisor is asked only now and then.
     steps: Cell<u32>,
+    /// The supervisor has objected.
+    is_refused: Cell<bool>,
 }
 
 impl<'a> Unit<'a> {
@@ -48,6 +50,25 @@ impl<'a> Unit<'a> {
             builtin,
             options: *options,
             steps: Cell::new(0),
+            is_refused: Cell::new(false),
+        }
+    }
+
+    fn goes_on(&self, bytes: usize) -> bool {
+        self.is_refused.set(self.is_refused.get() || self.options.supervisor.is_some_and(|allows| !allows(bytes)));
+        !self.is_refused.get()
+    }
+
+    /// It is cut short if the supervisor objects, and the function then fails.
+    fn copy_text(&self, text: TextRef) -> Text {
+        fn copy<T: Copy>(unit: &Unit, units: &[T]) -> Box<[T]> {
+            let mut copy = Vec::with_capacity(units.len());
+            surmise_parser::extend_in_pieces(&mut copy, units, &|| unit.goes_on(0));
+            copy.into()
+        }
+        match text {
+            TextRef::Latin1(units) => Text::Latin1(copy(self, units)),
+            TextRef::Utf16(units) => Text::Utf16(copy(self, units)),
         }
     }
 }
@@ -238,7 +259,7 @@ impl<'a> Compiler<'a> {
         // Each instruction is also laid out, and in a coroutine gets a set of the live registers.
         let live_set = if self.kind.is_coroutine() { usize::from(self.register_count) / 8 } else { 0 };
         let bytes = 2 * size_of_val(&*self.asm.lines) + self.asm.lines.len() * live_set;
-        if self.unit.options.supervisor.is_some_and(|allows| !allows(bytes)) {
+        if !self.unit.goes_on(bytes) {
             self.fail(ErrorKind::Syntax, "Compiling was cancelled");
         }
     }
@@ -280,7 +301,7 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn text(&self, name: Name) -> Text {
-        self.ast.text(name).into()
+        self.unit.copy_text(self.ast.text(name))
     }
 
     pub(super) fn spells(&self, name: Name, word: &str) -> bool {
@@ -301,8 +322,8 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn name_constant(&mut self, name: Name) -> Const {
-        let ast = self.ast;
-        self.shared_constant(ConstantKey::Name(name), || Constant::String(ast.text(name).into()))
+        let (unit, text) = (self.unit, self.ast.text(name));
+        self.shared_constant(ConstantKey::Name(name), || Constant::String(unit.copy_text(text)))
     }
 
     pub(super) fn str_constant(&mut self, text: &'static str) -> Const {

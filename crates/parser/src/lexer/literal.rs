@@ -206,7 +206,7 @@ impl Lexer<'_> {
         let text = self.slice(span);
         let is_plain = |some: &[u8]| !some.iter().fold(false, |any, byte| any | matches!(byte, b'\\' | b'\r' | 0x80..));
         if text.chunks(ALLOWANCE).all(is_plain) {
-            return self.names.intern(Text::Latin1(text));
+            return self.intern(Text::Latin1(text), text.len(), span.end as usize);
         }
         self.units.clear();
         let mut at = span.start as usize;
@@ -227,7 +227,7 @@ impl Lexer<'_> {
             point.into_iter().for_each(|point| wtf8::push_utf16(&mut self.units, point));
             at = end;
         }
-        self.intern_units()
+        self.intern_units(span.end as usize)
     }
 
     /// Stretches the current token, a backtick or a closing brace, over the template text after it.

@@ -82,7 +82,7 @@ fn compile(vm: &mut Vm, source: &Source) -> JsResult<ModuleCell> {
     let module = Module::create(vm, source, info);
     let outer = Env::new(vm, Value::UNDEFINED, 1);
     outer.set(vm, EnvSlot(0), Value::cell(module));
-    module.edit(vm).code = Some(vm.instantiate(compiled, outer.value()));
+    module.edit(vm).code = Some(vm.instantiate(compiled, outer.value())?);
     Ok(module)
 }
 
